@@ -14,15 +14,15 @@ import psycopg
 from scrapy.utils.project import get_project_settings
 
 from benchmarks.dashboard_data import fill
-from crawler.cli import overview
-from crawler.config import Config
-from crawler.dashboard import metrics, pages
-from crawler.spider_loader import load_spiders
+from crawler.engine.spider_loader import load_spiders
+from crawler.model.config import Config
+from crawler.reports import status
 from crawler.store.browsing import END, START, Place, Search
 from crawler.store.dashboard import snapshot
 from crawler.store.database import Connection
 from crawler.store.embedded.scratch import scratch_database
 from crawler.store.migrate import migrate
+from crawler.web import metrics, pages
 
 TARGET_SOURCES = 500_000
 TARGET_SECONDS = 1
@@ -84,8 +84,8 @@ def _reads(connection: Connection) -> dict[str, Read]:
     config, spiders = Config.from_settings(settings), load_spiders(settings)
     (middle,) = next(connection.execute("SELECT max(id) / 2 FROM sources"))
     return {
-        "status": overview.gather,
-        "/healthz": overview.gather,
+        "status": status.gather,
+        "/healthz": status.gather,
         "/metrics": partial(metrics.scrape, totals=metrics.Totals()),
         "overview, 24 hours": partial(pages.overview, span="24h", spider=""),
         "overview, 7 days": partial(pages.overview, span="7d", spider=""),

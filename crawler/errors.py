@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from crawler.policy.evidence import Miss
-from crawler.policy.outcomes import ErrorClass, Failed
-from crawler.text import one_line
+from crawler.model.outcomes import ErrorClass, Failed, Miss
+from crawler.util.text import one_line
 
 if TYPE_CHECKING:
     from scrapy.http import Response

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from crawler.times import iso_time
+from crawler.util.times import iso_time
 
 _TIME = {"serializer": iso_time}
 

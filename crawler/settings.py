@@ -25,7 +25,7 @@ COMMANDS_MODULE = "crawler.commands"
 NEWSPIDER_MODULE = "spiders"
 SPIDER_MODULES = ["spiders"]
 TEMPLATES_DIR = str(Path(__file__).with_name("templates"))
-SPIDER_LOADER_CLASS = "crawler.spider_loader.SpiderLoader"
+SPIDER_LOADER_CLASS = "crawler.engine.spider_loader.SpiderLoader"
 
 CRAWL_DATABASE_URL = _env("CRAWL_DATABASE_URL")
 CRAWL_DATA_DIR = _env("CRAWL_DATA_DIR")
@@ -79,19 +79,19 @@ REMOTE_CONTROL_ENABLED = False
 LOG_LEVEL = "INFO"
 # Colour is made of the escape codes that the log spells out.
 LOG_COLOR = False
-LOG_FORMATTER = "crawler.logs.VisitLogFormatter"
+LOG_FORMATTER = "crawler.extensions.log_formatter.VisitLogFormatter"
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {
-    "csv": "crawler.exporters.CsvExporter",
-    "jl": "crawler.exporters.JsonLinesExporter",
-    "jsonl": "crawler.exporters.JsonLinesExporter",
-    "jsonlines": "crawler.exporters.JsonLinesExporter",
+    "csv": "crawler.extensions.exporters.CsvExporter",
+    "jl": "crawler.extensions.exporters.JsonLinesExporter",
+    "jsonl": "crawler.extensions.exporters.JsonLinesExporter",
+    "jsonlines": "crawler.extensions.exporters.JsonLinesExporter",
 }
 
-DOWNLOADER = "crawler.downloader.Downloader"
+DOWNLOADER = "crawler.engine.downloader.Downloader"
 DOWNLOAD_HANDLERS_BASE = {
-    "http": "crawler.net.dispatch.Dispatcher",
-    "https": "crawler.net.dispatch.Dispatcher",
+    "http": "crawler.engine.handler.DownloadHandler",
+    "https": "crawler.engine.handler.DownloadHandler",
 }
 DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": 50,
@@ -118,14 +118,14 @@ EXTENSIONS_BASE = {
     "scrapy.extensions.logcount.LogCount": 0,
     "scrapy.extensions.memusage.MemoryUsage": 0,
     "scrapy.extensions.throttle.AutoThrottle": 0,
-    "crawler.extensions.loop_lag.LoopLag": 10,
-    "crawler.politeness.Politeness": 20,
-    "crawler.worker.Worker": 25,
-    "crawler.outages.Outages": 27,
-    "crawler.frontier.Frontier": 30,
+    "crawler.net.loop_lag.LoopLag": 10,
+    "crawler.engine.politeness.Politeness": 20,
+    "crawler.engine.worker.Worker": 25,
+    "crawler.engine.outages.Outages": 27,
+    "crawler.engine.frontier.Frontier": 30,
     "crawler.extensions.withdrawals.Withdrawals": 35,
     "crawler.extensions.heartbeat.Heartbeat": 40,
-    "crawler.extensions.tally.Tally": 50,
+    "crawler.engine.tally.Tally": 50,
     "crawler.extensions.output.FeedExporter": 55,
     "crawler.extensions.progress.Progress": 60,
 }

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crawler.urls import hide_password
+from crawler.util.urls import hide_password
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,16 +10,16 @@ from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
 from w3lib.http import basic_auth_header
 
-from crawler.config import RunOptions
+from crawler.engine.frontier import Frontier
+from crawler.engine.parser_queue import LARGE_BODY, ParserQueue
+from crawler.engine.visits import Visit
 from crawler.errors import FetchError, as_failure
-from crawler.frontier import Frontier
+from crawler.model.config import RunOptions
+from crawler.model.outcomes import ErrorClass, Failed
 from crawler.policy.claims import LOST_LEASES_TO_REST
-from crawler.policy.outcomes import ErrorClass, Failed
 from crawler.sources import Source
-from crawler.times import DAY
-from crawler.turns import LARGE_BODY, Turns
-from crawler.urls import split_login
-from crawler.visits import Visit
+from crawler.util.times import DAY
+from crawler.util.urls import split_login
 
 T = TypeVar("T")
 
@@ -53,7 +53,7 @@ class SourceSpider(Spider):
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
-        settings.set("SCHEDULER", "crawler.scheduler.SiteScheduler", priority="project")
+        settings.set("SCHEDULER", "crawler.engine.scheduler.SiteScheduler", priority="project")
         super().update_settings(settings)
 
     def request_for(self, source: Source) -> Request:
@@ -87,7 +87,7 @@ class SourceSpider(Spider):
         content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
         if "playwright" in response.flags and isinstance(response, TextResponse):
             content_type = f"text/html; charset={response.encoding}"
-        return await Turns.from_crawler(self.crawler).run(
+        return await ParserQueue.from_crawler(self.crawler).run(
             lambda: parser(response.body, response.url, content_type),
             slow=slow or len(response.body) > LARGE_BODY,
         )

@@ -6,10 +6,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 
-from crawler.config import Config
+from crawler.engine.visits import leg_of
+from crawler.model.config import Config
 from crawler.net.budget import BUDGET_KEY, TIMEOUT_KEY, Budget
-from crawler.urls import is_onion
-from crawler.visits import leg_of
+from crawler.util.urls import is_onion
 
 
 class BudgetMiddleware:

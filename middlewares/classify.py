@@ -1,4 +1,4 @@
-"""Turns every failed download, and every bad status, into a FetchError with its class."""
+"""ParserQueue every failed download, and every bad status, into a FetchError with its class."""
 
 import time
 from datetime import UTC, datetime
@@ -9,18 +9,17 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.downloader import BEGAN_KEY
+from crawler.engine.downloader import BEGAN_KEY
+from crawler.engine.visits import leg_of
 from crawler.errors import FetchError
+from crawler.model.outcomes import NETWORK_LEVEL, ErrorClass, Miss, Need
 from crawler.net.budget import BUDGET_KEY
 from crawler.net.dialling import ATTEMPT_KEY, LOOKING_UP, Attempt
 from crawler.net.failures import classify
 from crawler.net.raw_headers import header_of
-from crawler.policy.evidence import Miss, Need
-from crawler.policy.outcomes import NETWORK_LEVEL, ErrorClass
 from crawler.policy.responses import failure_of
-from crawler.text import one_line
-from crawler.urls import site_of
-from crawler.visits import leg_of
+from crawler.util.text import one_line
+from crawler.util.urls import site_of
 
 _IN_DNS = (ErrorClass.DNS_FAILED, ErrorClass.DNS_RETRY)
 

@@ -8,11 +8,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawler.engine.visits import Leg, Unchanged, Visit, leg_of
 from crawler.net.raw_headers import header_of
 from crawler.policy.moves import permanent_target
 from crawler.policy.responses import max_age
 from crawler.sources import Validators
-from crawler.visits import Leg, Unchanged, Visit, leg_of
 
 _SENDABLE = re.compile(r"[\t\x20-\x7e\x80-\xff]{1,4096}")
 

@@ -7,15 +7,15 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawler.engine.politeness import Politeness
+from crawler.engine.scheduler import TURNED_BACK_KEY
+from crawler.engine.visits import Released, leg_of
 from crawler.errors import FetchError
+from crawler.model.outcomes import ErrorClass
 from crawler.net.raw_headers import header_of
-from crawler.policy.outcomes import ErrorClass
 from crawler.policy.responses import seconds_to_wait
 from crawler.policy.schedule import site_cooldown
-from crawler.politeness import Politeness
-from crawler.scheduler import TURNED_BACK_KEY
-from crawler.urls import site_of
-from crawler.visits import Released, leg_of
+from crawler.util.urls import site_of
 
 
 class CooldownMiddleware:

@@ -18,12 +18,12 @@ from scrapy.utils.asyncgen import as_async_generator
 from scrapy.utils.misc import arg_to_iter
 from twisted.python.failure import Failure
 
+from crawler.engine.parts import REVISION_KEY, Parts, note_branch
+from crawler.engine.visits import LEG_KEY, Leg, Released, Unchanged, Visit, leg_of
 from crawler.errors import FetchError, as_failure
 from crawler.items import Entry, SitemapUrl, SourceInfo
-from crawler.parts import REVISION_KEY, Parts, note_branch
-from crawler.policy.outcomes import UNCOUNTED, ErrorClass, Failed
+from crawler.model.outcomes import UNCOUNTED, ErrorClass, Failed
 from crawler.spider import SourceSpider
-from crawler.visits import LEG_KEY, Leg, Released, Unchanged, Visit, leg_of
 
 # What a follow-up must not inherit when it is given its parent's `meta`.
 _REDIRECT_KEYS = ("redirect_times", "redirect_ttl", "redirect_urls", "redirect_reasons")

@@ -7,11 +7,12 @@ from urllib.parse import urlsplit
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawler.config import Config
 from crawler.errors import FetchError
+from crawler.model.config import Config
+from crawler.model.outcomes import ErrorClass
 from crawler.net.dialling import blocked
-from crawler.policy.addresses import Network, literal_address, may_dial
-from crawler.policy.outcomes import ErrorClass
+from crawler.policy.addresses import may_dial
+from crawler.util.addresses import Network, literal_address
 
 
 class AddressGuardMiddleware:

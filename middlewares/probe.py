@@ -4,10 +4,10 @@ from typing import cast
 
 from scrapy import Request
 
-from crawler.parts import Parts
-from crawler.probe import FOLLOW_UPS_SETTING, UNFOLLOWED_STAT
+from crawler.engine.parts import Parts
+from crawler.engine.visits import Leg, Part, Step
+from crawler.reports.probe import FOLLOW_UPS_SETTING, UNFOLLOWED_STAT
 from crawler.sources import Validators
-from crawler.visits import Leg, Part, Step
 from middlewares.gather import GatherMiddleware
 
 

@@ -8,8 +8,8 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawler.errors import FetchError
+from crawler.model.outcomes import ErrorClass
 from crawler.net.raw_headers import header_of
-from crawler.policy.outcomes import ErrorClass
 from middlewares.guard import require_http
 
 

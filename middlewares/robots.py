@@ -9,16 +9,16 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response, TextResponse
 from scrapy.utils.httpobj import urlparse_cached
 
-from crawler.config import flag
-from crawler.downloader import PACED_KEY
+from crawler.engine.downloader import PACED_KEY
+from crawler.engine.politeness import Politeness
+from crawler.engine.robots import RobotsFiles
+from crawler.engine.visits import leg_of
 from crawler.errors import FetchError
+from crawler.model.config import flag
+from crawler.model.outcomes import ErrorClass
 from crawler.parsers.robots import Robots
 from crawler.policy.claims import LONGEST_HOLD
-from crawler.policy.outcomes import ErrorClass
-from crawler.politeness import Politeness
-from crawler.robots import RobotsFiles
-from crawler.urls import site_of
-from crawler.visits import leg_of
+from crawler.util.urls import site_of
 from middlewares.guard import require_http
 
 _CLEARED_KEY = "revisit_robots_cleared"

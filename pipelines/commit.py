@@ -10,20 +10,20 @@ import psycopg
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
+from crawler.engine.frontier import Frontier
+from crawler.engine.outages import Outages
+from crawler.engine.parser_queue import ParserQueue
+from crawler.engine.visits import Receipt, Step, Visit
+from crawler.engine.wiring import step_committed, visits_committed
+from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable, SourceTrouble
-from crawler.frontier import Frontier
-from crawler.outages import Outages
-from crawler.policy.outcomes import UNCOUNTED
+from crawler.model.outcomes import UNCOUNTED
 from crawler.policy.schedule import Rules
 from crawler.spider import SourceSpider
 from crawler.store.database import describe
 from crawler.store.parts import commit_step
 from crawler.store.visits import commit_visits
-from crawler.text import one_line
-from crawler.turns import Turns
-from crawler.visits import Receipt, Step, Visit
-from crawler.wiring import step_committed, visits_committed
-from crawler.worker import Worker
+from crawler.util.text import one_line
 from pipelines.handover import Handover
 
 logger = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ class CommitPipeline:
         self._worker = Worker.from_crawler(crawler)
         self._frontier = Frontier.from_crawler(crawler)
         self._outages = Outages.from_crawler(crawler)
-        self._turns = Turns.from_crawler(crawler)
+        self._turns = ParserQueue.from_crawler(crawler)
         self._handover = Handover(crawler)
         self._link = self._worker.new_link()
         self._waiting: list[_Waiting] = []

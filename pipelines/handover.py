@@ -11,10 +11,10 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.extensions.corestats import CoreStats
 
+from crawler.engine.visits import Receipt
 from crawler.items import Entry, Page, SitemapUrl
-from crawler.times import iso_time
-from crawler.urls import hide_password
-from crawler.visits import Receipt
+from crawler.util.times import iso_time
+from crawler.util.urls import hide_password
 
 
 class Handover:

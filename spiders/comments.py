@@ -4,7 +4,7 @@ from functools import cached_property
 
 from crawler import FetchError, Source
 from crawler.streams import hackernews, reddit
-from crawler.streams.client import Client
+from crawler.streams.client import ServiceClient
 from crawler.streams.reddit_api import RedditApi
 from crawler.streams.service import Stream
 from crawler.streams.spider import StreamSpider
@@ -30,5 +30,5 @@ class CommentsSpider(StreamSpider):
         return RedditApi(self.new_client("reddit", reddit.AT_ONCE), self.config)
 
     @cached_property
-    def _hackernews(self) -> Client:
+    def _hackernews(self) -> ServiceClient:
         return self.new_client("hackernews", hackernews.AT_ONCE)

@@ -10,11 +10,11 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from crawler import Entry, FetchError, Source, SourceInfo, SourceSpider
-from crawler.config import flag
+from crawler.model.config import flag
+from crawler.model.outcomes import SLOW_OR_BROKEN, UNCOUNTED
 from crawler.parsers.discovery import feed_links
 from crawler.parsers.feed import Feed, NotAFeed, parse_feed
 from crawler.policy.moves import permanent_target
-from crawler.policy.outcomes import SLOW_OR_BROKEN, UNCOUNTED
 
 ACCEPT = (
     "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, "

@@ -7,7 +7,7 @@ from scrapy.http import Response
 
 from crawler import FetchError, Page, Source, SourceInfo, SourceSpider
 from crawler.parsers.page import UnreadablePage, parse_page
-from crawler.times import DAY
+from crawler.util.times import DAY
 
 ACCEPT = "text/html, application/xhtml+xml, application/pdf;q=0.9, */*;q=0.8"
 

@@ -11,11 +11,11 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from crawler import FetchError, SitemapUrl, Source, SourceInfo, SourceSpider
+from crawler.model.outcomes import SLOW_OR_BROKEN, UNCOUNTED
 from crawler.parsers.links import web_url
 from crawler.parsers.robots import robots_text, sitemap_lines
 from crawler.parsers.sitemap import LARGEST_FILE, Child, NotASitemap, SitemapTooLarge, parse_sitemap
-from crawler.policy.outcomes import SLOW_OR_BROKEN, UNCOUNTED
-from crawler.times import DAY
+from crawler.util.times import DAY
 
 MAX_DEPTH = 5
 _NO_FILE = [status for status in range(400, 500) if status != 429]

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from crawler.text import one_line, storable
-from crawler.times import parse_duration, parse_past_time, rough_duration
-from crawler.urls import hide_password, site_of
+from crawler.util.text import one_line, storable
+from crawler.util.times import parse_duration, parse_past_time, rough_duration
+from crawler.util.urls import hide_password, site_of
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,9 @@
 """What the commands share, and the `revisit` program."""
 
-import os
 import sys
-from pathlib import Path
 
 
 def main() -> None:
     from crawler.cli.launch import launch
 
     launch(sys.argv)
-
-
-def program() -> str:
-    """How the user started us, for hints that can be pasted."""
-    name = Path(sys.argv[0]).name
-    return os.environ.get("REVISIT_COMMAND") or ("revisit" if name == "revisit" else "scrapy")

@@ -1,33 +1,15 @@
-"""What `why` shows for one source, as data and as text."""
+"""What `why` finds for one source, as text."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
 
-from crawler.cli.explanation import Explanation
-from crawler.cli.remedies import Remedy
 from crawler.cli.tables import Figure, labelled, table, wrapped
+from crawler.reports.explanation import Explanation
+from crawler.reports.remedies import Remedy
 from crawler.store.history import Row
-from crawler.text import one_line, printable
-from crawler.times import iso_time, rough_duration
-from crawler.urls import hide_password
+from crawler.util.text import one_line, printable
+from crawler.util.times import iso_time, rough_duration
 
 _LONGEST_LINE = 10_000
-
-
-def as_data(explanation: Explanation, remedies: list[Remedy]) -> Any:
-    facts = asdict(explanation.history)
-    source = facts.pop("source")
-    return _without_passwords(
-        {
-            **source,
-            "next_rule": explanation.rule,
-            "explanation": " ".join(explanation.paragraphs),
-            "commands": [remedy._asdict() for remedy in remedies],
-            "site_state": facts.pop("site"),
-            **facts,
-        }
-    )
 
 
 def as_text(explanation: Explanation, remedies: list[Remedy]) -> Iterator[str]:
@@ -105,11 +87,3 @@ def _span(gap: Row) -> str:
     if gap["first_id"] is not None:
         return f"ids {gap['first_id']} to {gap['last_id']}"
     return " to ".join(iso_time(gap[end]) or "unknown" for end in ("since", "until"))
-
-
-def _without_passwords(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _without_passwords(member) for name, member in value.items()}
-    if isinstance(value, list):
-        return [_without_passwords(member) for member in value]
-    return hide_password(value) if isinstance(value, str) else value

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from crawler.cli import command
 from crawler.cli.selection import add_filters, resolve, selection_of
-from crawler.exporters import to_json
 from crawler.store.database import Connection
 from crawler.store.sources import Selection
-from crawler.text import one_line
+from crawler.util.jsonable import to_json
+from crawler.util.text import one_line
 
 
 class Result(NamedTuple):

@@ -11,15 +11,15 @@ import psycopg
 from scrapy.commands import ScrapyCommand
 from scrapy.settings import Settings
 
-from crawler.cli import program
 from crawler.cli.help import improve_help
-from crawler.config import Config
+from crawler.engine.spider_loader import load_spiders
 from crawler.errors import RevisitError
-from crawler.logs import say
+from crawler.model.config import Config
 from crawler.spider import SourceSpider
-from crawler.spider_loader import load_spiders
 from crawler.store.database import Connection, Database, describe
-from crawler.text import one_line
+from crawler.util.logs import say
+from crawler.util.program import program
+from crawler.util.text import one_line
 
 T = TypeVar("T")
 

@@ -16,7 +16,7 @@ _START_AFRESH = "name another file, or delete this one to export everything agai
 
 
 @dataclass(frozen=True, slots=True)
-class Cursor:
+class Bookmark:
     database: str
     export: str
     filters: dict[str, list[str]]
@@ -30,7 +30,7 @@ class CursorFile:
         self._path = path
         self._draft = draft
 
-    def position_for(self, wanted: Cursor, last_issued: int) -> int:
+    def position_for(self, wanted: Bookmark, last_issued: int) -> int:
         """Raises RevisitError if to go on from the file's position could skip records."""
         if not (stored := self._read()):
             return 0
@@ -46,7 +46,7 @@ class CursorFile:
             return stored.position
         raise RevisitError(f"the cursor file {self._name} {problem}; {_START_AFRESH}")
 
-    def move_to(self, cursor: Cursor) -> None:
+    def move_to(self, cursor: Bookmark) -> None:
         try:
             self._draft.truncate(0)
             text = json.dumps(asdict(cursor)).encode() + b"\n"
@@ -60,7 +60,7 @@ class CursorFile:
                 "the next export will repeat these records"
             ) from None
 
-    def _read(self) -> Cursor | None:
+    def _read(self) -> Bookmark | None:
         try:
             with self._path.open("rb") as file:
                 text = file.read(LARGEST)
@@ -69,7 +69,7 @@ class CursorFile:
         if not text:
             return None  # as mktemp leaves it; ours is never empty
         with suppress(ValueError, TypeError, RecursionError):
-            cursor = Cursor(**json.loads(text))
+            cursor = Bookmark(**json.loads(text))
             if type(cursor.position) is int and cursor.position >= 0:
                 return cursor
         raise RevisitError(f"{self._name} is damaged or is no cursor file; {_START_AFRESH}")

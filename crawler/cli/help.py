@@ -5,7 +5,7 @@ import textwrap
 
 from scrapy.commands import ScrapyHelpFormatter
 
-from crawler.cli import program
+from crawler.util.program import program
 
 _FEED = "https://example.org/feed.xml"
 # In the order in which a newcomer meets the commands.

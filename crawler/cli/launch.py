@@ -17,9 +17,9 @@ from scrapy.settings import Settings
 from scrapy.utils.project import get_project_settings
 
 from crawler import commands
-from crawler.cli import program
 from crawler.cli.help import EXAMPLES
-from crawler.text import one_line
+from crawler.util.program import program
+from crawler.util.text import one_line
 
 _HOME = Path(__file__).resolve().parents[2]
 # Scrapy's layout gives them names that any other project may have too.

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from crawler.cli import program
 from crawler.cli.command import argument
 from crawler.errors import RevisitError
+from crawler.model.outcomes import ErrorClass
+from crawler.model.state import Status
 from crawler.parsers.source_list import clean_url
-from crawler.policy.outcomes import ErrorClass
-from crawler.policy.schedule import Status
 from crawler.store.database import Connection
 from crawler.store.sources import Selection, stored_urls
-from crawler.times import parse_past_time
-from crawler.urls import site_of
+from crawler.util.program import program
+from crawler.util.times import parse_past_time
+from crawler.util.urls import site_of
 
 
 def add_filters(parser: argparse.ArgumentParser) -> None:

@@ -4,13 +4,13 @@ import shlex
 from collections.abc import Iterator
 from datetime import datetime
 
-from crawler.cli import program
-from crawler.extensions.tally import FailureGroup, Tally
+from crawler.engine.tally import FailureGroup, Tally
+from crawler.model.outcomes import ErrorClass
 from crawler.policy.dispatch import STREAM_SPIDERS
-from crawler.policy.outcomes import ErrorClass
 from crawler.store.reports import Backlog
-from crawler.text import counted, one_line
-from crawler.times import iso_time, relative_time, rough_duration
+from crawler.util.program import program
+from crawler.util.text import counted, one_line
+from crawler.util.times import iso_time, relative_time, rough_duration
 
 
 def summary(spider: str, tally: Tally, started_at: datetime, backlog: Backlog) -> Iterator[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from unicodedata import combining, east_asian_width
 
-from crawler.text import one_line
+from crawler.util.text import one_line
 
 # Widths come from the first rows, so that a long table streams.
 _ROWS_MEASURED = 1000

@@ -1,11 +1,11 @@
 import argparse
 
-from crawler.adding import read_targets
 from crawler.cli import command
-from crawler.config import Config
-from crawler.new_source import NewSource
+from crawler.engine.adding import read_targets
+from crawler.model.config import Config
+from crawler.model.new_source import NewSource
 from crawler.parsers.source_list import clean_tags
-from crawler.times import parse_duration
+from crawler.util.times import parse_duration
 
 
 class Command(command.Command):

@@ -15,13 +15,13 @@ from scrapy.settings import SETTINGS_PRIORITIES
 
 from crawler.cli import command
 from crawler.cli.summary import summary
+from crawler.engine.spider_loader import load_spiders, no_such_spider
+from crawler.engine.tally import Tally
+from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable, RevisitError
-from crawler.extensions.tally import Tally
-from crawler.logs import keep_log_plain, quieten_scrapy, say
-from crawler.spider_loader import load_spiders, no_such_spider
 from crawler.store import fleet, reports
-from crawler.text import one_line
-from crawler.worker import Worker
+from crawler.util.logs import keep_log_plain, quieten_scrapy, say
+from crawler.util.text import one_line
 
 logger = logging.getLogger(__name__)
 

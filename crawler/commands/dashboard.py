@@ -4,8 +4,8 @@ import logging
 from scrapy.utils.log import configure_logging
 
 from crawler.cli import command
-from crawler.dashboard.hosts import host_name
-from crawler.logs import keep_log_plain
+from crawler.util.logs import keep_log_plain
+from crawler.web.hosts import host_name
 
 DEFAULT_PORT = 8680
 
@@ -49,7 +49,7 @@ class Command(command.Command):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         # Here, because Scrapy imports every command to run any one of them.
-        from crawler.dashboard.server import serve
+        from crawler.web.server import serve
 
         if args:
             self.misused("dashboard takes no arguments; give the port with --port")

@@ -8,8 +8,8 @@ class Command(command.Command):
         return "Take an offline tour, in a scratch database"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.config import Config
-        from crawler.demo.tour import run_tour
+        from crawler.cli.demo.tour import run_tour
+        from crawler.model.config import Config
 
         if args:
             self.misused("demo takes no arguments")

@@ -10,11 +10,11 @@ from crawler.cli.delivery import ensure_delivered
 from crawler.cli.opml import write_opml
 from crawler.cli.selection import add_filters, resolve, selection_of
 from crawler.errors import RevisitError
-from crawler.exporters import CsvExporter, JsonLinesExporter
+from crawler.extensions.exporters import CsvExporter, JsonLinesExporter
 from crawler.store import changes, exports
 from crawler.store.database import Connection
 from crawler.store.sources import SOURCE_FIELDS, Selection, count_sources, list_sources
-from crawler.urls import hide_password
+from crawler.util.urls import hide_password
 
 
 class Command(command.Command):
@@ -64,7 +64,7 @@ class Command(command.Command):
                 return
             if complaints:
                 raise RevisitError(complaints[0])
-            cursor = cursor_file.Cursor(changes.database_id(connection), what, filters)
+            cursor = cursor_file.Bookmark(changes.database_id(connection), what, filters)
             with cursor_file.holding(opts.cursor_file) as file:
                 after = file.position_for(cursor, changes.last_issued(connection))
                 upto = max(after, changes.settled(connection, exports.TABLES))

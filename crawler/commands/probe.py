@@ -7,25 +7,26 @@ from datetime import UTC, datetime
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from crawler.cli import command
+from crawler.cli.probe_report import report
 from crawler.cli.selection import resolve
-from crawler.config import Config, number
+from crawler.engine.spider_loader import load_spiders
 from crawler.errors import DatabaseUnavailable, RevisitError
-from crawler.exporters import to_json
-from crawler.logs import quieten_scrapy, say
+from crawler.model.config import Config, number
+from crawler.model.outcomes import ErrorClass
+from crawler.model.state import State
 from crawler.parsers.source_list import clean_url
-from crawler.policy.outcomes import ErrorClass
-from crawler.policy.schedule import Rules, State
-from crawler.probe.findings import findings
-from crawler.probe.report import report
-from crawler.probe.visit import probe
+from crawler.policy.schedule import Rules
+from crawler.reports.probe.findings import findings
+from crawler.reports.probe.visit import probe
 from crawler.sources import Source
 from crawler.spider import SourceSpider
-from crawler.spider_loader import load_spiders
 from crawler.store import preview
 from crawler.store.records import Row
 from crawler.store.sources import Selection, find_sources
-from crawler.times import parse_duration
-from crawler.urls import hide_password, site_of
+from crawler.util.jsonable import to_json
+from crawler.util.logs import quieten_scrapy, say
+from crawler.util.times import parse_duration
+from crawler.util.urls import hide_password, site_of
 
 
 class Command(command.Command):

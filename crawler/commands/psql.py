@@ -7,8 +7,8 @@ import subprocess
 from psycopg.conninfo import make_conninfo
 
 from crawler.cli import command
-from crawler.config import Config
 from crawler.errors import RevisitError
+from crawler.model.config import Config
 from crawler.store.database import Database
 
 

@@ -4,11 +4,11 @@ import sys
 from crawler.cli import bulk
 from crawler.cli.selection import selection_of
 from crawler.errors import RevisitError
-from crawler.logs import say
 from crawler.store.database import Connection
 from crawler.store.sources import Found, Selection, find_sources, remove_sources
-from crawler.text import counted, one_line
-from crawler.urls import hide_password
+from crawler.util.logs import say
+from crawler.util.text import counted, one_line
+from crawler.util.urls import hide_password
 
 SHOWN = 5
 

@@ -3,7 +3,7 @@ import argparse
 from crawler.cli import bulk
 from crawler.store.database import Connection
 from crawler.store.sources import Selection, resume_sources
-from crawler.text import counted
+from crawler.util.text import counted
 
 
 class Command(bulk.BulkCommand):

@@ -1,10 +1,11 @@
 import argparse
 import shlex
 
-from crawler.cli import bulk, program
+from crawler.cli import bulk
 from crawler.store.database import Connection
 from crawler.store.sources import Selection, retry_sources
-from crawler.text import counted
+from crawler.util.program import program
+from crawler.util.text import counted
 
 
 class Command(bulk.BulkCommand):

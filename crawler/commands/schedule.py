@@ -4,9 +4,9 @@ import logging
 from scrapy.utils.log import configure_logging
 
 from crawler.cli import command
-from crawler.logs import keep_log_plain
-from crawler.spider_loader import load_spiders
-from crawler.times import parse_duration
+from crawler.engine.spider_loader import load_spiders
+from crawler.util.logs import keep_log_plain
+from crawler.util.times import parse_duration
 
 
 class Command(command.Command):

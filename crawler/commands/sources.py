@@ -6,12 +6,12 @@ from typing import Any
 from crawler.cli import command
 from crawler.cli.selection import add_filters, resolve, selection_of
 from crawler.cli.tables import table
-from crawler.config import whole_number
-from crawler.exporters import to_json
-from crawler.logs import say
+from crawler.model.config import whole_number
 from crawler.store import reports
 from crawler.store.sources import list_sources
-from crawler.times import relative_time
+from crawler.util.jsonable import to_json
+from crawler.util.logs import say
+from crawler.util.times import relative_time
 
 
 class Command(command.Command):

@@ -1,7 +1,8 @@
 import argparse
 
 from crawler.cli import command, overview
-from crawler.exporters import to_json
+from crawler.reports import status
+from crawler.util.jsonable import to_json
 
 
 class Command(command.Command):
@@ -19,7 +20,7 @@ class Command(command.Command):
         if args:
             self.misused("status takes no arguments")
         with self.connect() as connection:
-            state = overview.gather(connection)
+            state = status.gather(connection)
         if not state["healthy"]:
             self.exitcode = command.FAILED
         print(to_json(state, indent=2) if opts.json else "\n".join(overview.describe(state)))

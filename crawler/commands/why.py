@@ -2,19 +2,21 @@ import argparse
 import shlex
 from collections import Counter
 
-from crawler.cli import account, command, program
-from crawler.cli.explanation import Explanation
-from crawler.cli.remedies import remedies
+from crawler.cli import account, command
 from crawler.cli.selection import resolve
-from crawler.config import Config, whole_number
+from crawler.engine.spider_loader import load_spiders
 from crawler.errors import RevisitError
-from crawler.exporters import to_json
-from crawler.spider_loader import load_spiders
+from crawler.model.config import Config, whole_number
+from crawler.reports import why
+from crawler.reports.explanation import Explanation
+from crawler.reports.remedies import remedies
 from crawler.store.database import Connection
 from crawler.store.history import history_of
 from crawler.store.sources import Found, Selection, count_sources, find_sources
-from crawler.text import counted
-from crawler.urls import hide_password, site_of
+from crawler.util.jsonable import to_json
+from crawler.util.program import program
+from crawler.util.text import counted
+from crawler.util.urls import hide_password, site_of
 
 
 class Command(command.Command):
@@ -63,7 +65,7 @@ class Command(command.Command):
             is_shared = sharing[history.source["url"]] > 1
             commands = list(remedies(explanation, config, is_shared=is_shared))
             if opts.json:
-                print(to_json(account.as_data(explanation, commands)))
+                print(to_json(why.as_data(explanation, commands)))
             else:
                 print("\n\n" * bool(number) + "\n".join(account.as_text(explanation, commands)))
 

@@ -9,19 +9,19 @@ import psycopg
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from crawler.engine.frontier import Frontier
+from crawler.engine.outages import Outages
+from crawler.engine.tally import Tally
+from crawler.engine.wiring import Shared, worker_started
+from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable
-from crawler.extensions.loop_lag import LoopLag
-from crawler.extensions.tally import Tally
-from crawler.frontier import Frontier
-from crawler.outages import Outages
-from crawler.policy.outcomes import ErrorClass
+from crawler.model.outcomes import ErrorClass
+from crawler.net.loop_lag import LoopLag
 from crawler.policy.stalls import NO_OUTCOME, beat_is_stalled
 from crawler.store import reports, workers
 from crawler.store.workers import Beat, StreamFigures
 from crawler.streams.watch import StreamWatch
-from crawler.times import rough_duration
-from crawler.wiring import Shared, worker_started
-from crawler.worker import Worker
+from crawler.util.times import rough_duration
 
 logger = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from scrapy import Spider
 from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.extensions import feedexport
 
+from crawler.engine.worker import Worker
 from crawler.errors import RevisitError
-from crawler.worker import Worker
 
 
 class FeedExporter(feedexport.FeedExporter):

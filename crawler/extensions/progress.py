@@ -9,12 +9,12 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from crawler.engine.frontier import Frontier
+from crawler.engine.tally import Tally
+from crawler.engine.wiring import worker_started
 from crawler.extensions.heartbeat import Heartbeat
-from crawler.extensions.tally import Tally
-from crawler.frontier import Frontier
-from crawler.logs import CLEAR_LINE
-from crawler.text import counted
-from crawler.wiring import worker_started
+from crawler.util.logs import CLEAR_LINE
+from crawler.util.text import counted
 
 REDRAW_INTERVAL = 0.25
 

@@ -8,10 +8,10 @@ import psycopg
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 
+from crawler.engine.frontier import Frontier
+from crawler.engine.visits import leg_of
+from crawler.engine.wiring import Shared, worker_started
 from crawler.errors import DatabaseUnavailable
-from crawler.frontier import Frontier
-from crawler.visits import leg_of
-from crawler.wiring import Shared, worker_started
 
 POLL_INTERVAL = 1
 

@@ -12,7 +12,7 @@ import aiohttp
 from crawler.errors import RevisitError
 from crawler.fleet.targets import Target
 from crawler.policy.jobs import Listed, Node, Phase
-from crawler.text import one_line, storable
+from crawler.util.text import one_line, storable
 
 PATIENCE = 10
 # To list spiders, scrapyd may have to start Python and import them.
@@ -31,7 +31,7 @@ class Refused(NodeError):
     """scrapyd answered, with an error."""
 
 
-class Client:
+class NodeClient:
     def __init__(
         self, session: aiohttp.ClientSession, target: Target, patience: float = PATIENCE
     ) -> None:

@@ -12,14 +12,14 @@ from datetime import datetime, timedelta
 import psycopg
 
 from crawler.errors import DatabaseUnavailable, RevisitError
-from crawler.fleet.client import Client, NodeError
+from crawler.fleet.client import NodeClient, NodeError
 from crawler.fleet.notices import Notices
 from crawler.fleet.orders import Brief, Orders, decide
 from crawler.policy.dispatch import STREAM_SPIDERS
 from crawler.policy.jobs import QUEUE_PATIENCE, Ending, Job, Node, Phase, holds_its_place
 from crawler.store import fleet, reports, rollouts
-from crawler.store.link import Link
-from crawler.text import counted
+from crawler.store.thread import DatabaseThread
+from crawler.util.text import counted
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +32,8 @@ MISS_BATCHES_PER_ROUND = 10
 class Dispatcher:
     def __init__(
         self,
-        link: Link,
-        clients: Sequence[Client],
+        link: DatabaseThread,
+        clients: Sequence[NodeClient],
         *,
         once: bool,
         grace: float,
@@ -48,11 +48,11 @@ class Dispatcher:
         self._own_source_spiders = own_source_spiders
         self._id_prefix = f"{secrets.token_hex(4)}-"
         self._notices = Notices(logger)
-        self._answering: dict[str, Client] = {}
+        self._answering: dict[str, NodeClient] = {}
         self._was_cut_off = False
         self._outage_ended: datetime | None = None
         # The jobs that we started and have not seen end.
-        self._started: dict[str, tuple[Job, Client]] = {}
+        self._started: dict[str, tuple[Job, NodeClient]] = {}
         self._signalled: set[str] = set()
         # With `once`: the cancelled jobs that we wait for, and the spiders that may still start.
         self._awaited: set[str] = set()
@@ -114,7 +114,7 @@ class Dispatcher:
             self._may_start = {job.spider for job in orders.open if job.id in self._awaited}
 
     async def _survey(self) -> list[Node]:
-        async def ask(client: Client) -> Node | None:
+        async def ask(client: NodeClient) -> Node | None:
             try:
                 node = await client.survey()
             except NodeError as error:
@@ -193,7 +193,7 @@ class Dispatcher:
         logger.info("%s is scheduled", _name(job))
         return True
 
-    async def _signal(self, job: Job, client: Client, project: str, signal: str) -> None:
+    async def _signal(self, job: Job, client: NodeClient, project: str, signal: str) -> None:
         try:
             await client.signal(job.id, project, signal)
         except NodeError as error:
@@ -233,7 +233,7 @@ class Dispatcher:
                 ids = [id_ for id_, is_gone in zip(self._started, gone, strict=True) if is_gone]
                 await self._link.run(fleet.note_stopped, ids)
 
-    async def _stop(self, job: Job, client: Client, hurry: asyncio.Event) -> bool:
+    async def _stop(self, job: Job, client: NodeClient, hurry: asyncio.Event) -> bool:
         kill_at = time.monotonic() + self._grace.total_seconds()
         sent = "INT" if job.id in self._signalled else None
         try:

@@ -3,7 +3,7 @@
 import logging
 import time
 
-from crawler.times import MINUTE
+from crawler.util.times import MINUTE
 
 REMINDER = 10 * MINUTE
 

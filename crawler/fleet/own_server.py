@@ -20,7 +20,7 @@ from twisted.internet import reactor as default_reactor
 from twisted.logger import formatEvent, globalLogBeginner
 
 from crawler.fleet.targets import PROJECT
-from crawler.logs import say
+from crawler.util.logs import say
 
 SERVICES = {"schedule", "cancel", "listjobs", "listprojects", "listversions", "listspiders"}
 # The dispatcher starts one job for each spider, and none should wait for another.

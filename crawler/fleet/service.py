@@ -10,18 +10,18 @@ import aiohttp
 from scrapy import Spider
 from scrapy.settings import Settings
 
-from crawler.config import Config
+from crawler.engine.arrival import announce
+from crawler.engine.pruning import Pruning
 from crawler.errors import DatabaseUnavailable, RevisitError
-from crawler.extensions.pruning import Pruning
-from crawler.fleet.arrival import announce
-from crawler.fleet.client import LISTING_PATIENCE, Client
+from crawler.fleet.client import LISTING_PATIENCE, NodeClient
 from crawler.fleet.dispatcher import Dispatcher
 from crawler.fleet.own_node import OwnNode
 from crawler.fleet.targets import Target
+from crawler.model.config import Config
 from crawler.spider import SourceSpider
 from crawler.store.database import Database
-from crawler.store.link import Link
-from crawler.text import counted
+from crawler.store.thread import DatabaseThread
+from crawler.util.text import counted
 
 DATABASE_PATIENCE = 60
 # Beyond the longest budget, for a cancelled job to commit and exit.
@@ -68,11 +68,11 @@ class Service:
             # A kept connection would fail once after each restart of a node.
             connector = aiohttp.TCPConnector(force_close=True)
             session = await stack.enter_async_context(aiohttp.ClientSession(connector=connector))
-            clients = [Client(session, target) for target in self._targets]
+            clients = [NodeClient(session, target) for target in self._targets]
             own_node = None
             if not clients:
                 own_node = stack.enter_context(OwnNode(self._settings, self._grace))
-                clients = [Client(session, own_node.target, LISTING_PATIENCE)]
+                clients = [NodeClient(session, own_node.target, LISTING_PATIENCE)]
             dispatcher = Dispatcher(
                 link,
                 clients,
@@ -114,8 +114,8 @@ class Service:
         if dispatcher.failures:
             raise RevisitError(f"{counted(dispatcher.failures, 'job')} failed")
 
-    def _new_link(self) -> Link:
-        return Link(self._database, DATABASE_PATIENCE)
+    def _new_link(self) -> DatabaseThread:
+        return DatabaseThread(self._database, DATABASE_PATIENCE)
 
     def _on_signal(self) -> None:
         (self._hurry if self._stopping.is_set() else self._stopping).set()

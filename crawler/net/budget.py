@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from crawler.extensions.loop_lag import LoopLag
+from crawler.net.loop_lag import LoopLag
 
 BUDGET_KEY = "revisit_budget"
 # A source's own budget, for a request that is made on its behalf but is no leg of its visit.

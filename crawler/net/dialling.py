@@ -14,11 +14,12 @@ from aiohttp.abc import ResolveResult
 from aiohttp.connector import Connection
 
 from crawler.errors import FetchError
+from crawler.model.outcomes import ErrorClass, Need
 from crawler.net.raw_headers import send_raw_bytes
 from crawler.net.resolver import ThreadResolver
-from crawler.policy.addresses import Address, Network, is_public, may_dial
-from crawler.policy.evidence import Need, vouches_for
-from crawler.policy.outcomes import ErrorClass
+from crawler.policy.addresses import is_public, may_dial
+from crawler.policy.evidence import vouches_for
+from crawler.util.addresses import Address, Network
 
 ATTEMPT_KEY = "revisit_attempt"
 DNS_CACHE_SECONDS = 60

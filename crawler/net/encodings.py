@@ -10,7 +10,7 @@ from typing import Any
 import brotli
 
 from crawler.errors import FetchError
-from crawler.policy.outcomes import ErrorClass
+from crawler.model.outcomes import ErrorClass
 
 if sys.version_info >= (3, 14):
     from compression import zstd

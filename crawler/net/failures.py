@@ -8,10 +8,10 @@ import ssl
 import aiohttp
 
 from crawler.errors import FetchError, SourceTrouble
+from crawler.model.outcomes import ErrorClass
 from crawler.net import tor
 from crawler.net.budget import Budget
 from crawler.net.dialling import Attempt, blocked
-from crawler.policy.outcomes import ErrorClass
 
 # A timeout is ours if the event loop was blocked for this share of the budget.
 BLOCKED_SHARE = 0.2

@@ -15,16 +15,16 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
 
-from crawler.config import Config
 from crawler.errors import FetchError
-from crawler.extensions.loop_lag import LoopLag
+from crawler.model.config import Config
+from crawler.model.outcomes import ErrorClass
 from crawler.net.budget import BUDGET_KEY, Budget
 from crawler.net.dialling import ATTEMPT_KEY, Attempt, GuardedConnector, current_attempt
 from crawler.net.encodings import too_large
+from crawler.net.loop_lag import LoopLag
 from crawler.net.raw_headers import header_text
 from crawler.net.tor import Tor
-from crawler.policy.outcomes import ErrorClass
-from crawler.urls import is_onion
+from crawler.util.urls import is_onion
 
 FRESH_LOOKUP_KEY = "revisit_fresh_lookup"
 LONGEST_HEADER = 64 * 1024

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import aiohttp
 
 from crawler.errors import FetchError
-from crawler.policy.outcomes import ErrorClass
+from crawler.model.outcomes import ErrorClass
 
 GREETING_PATIENCE = 5
 _NO_TIMEOUT = 86400

@@ -4,8 +4,8 @@ import re
 
 from protego import Protego
 
-from crawler.text import storable
-from crawler.times import DAY
+from crawler.util.text import storable
+from crawler.util.times import DAY
 
 # The RFC asks for 500 KiB at least.
 LARGEST_FILE = 512 * 1024

@@ -1,26 +1,14 @@
 """Which addresses may be dialled."""
 
-import socket
 from collections.abc import Iterable
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
 
-Address = IPv4Address | IPv6Address
-Network = IPv4Network | IPv6Network
+from crawler.util.addresses import Address, Network
 
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 _NAT64 = IPv6Network("64:ff9b::/96")
 # Early releases of Python 3.11 and 3.12 take most of this block for public.
 _PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
-
-
-def literal_address(host: str) -> Address | None:
-    """The address that `host` spells, in any form a resolver takes (hex, octal, one number)."""
-    try:
-        if ":" in host:
-            return ip_address(host)
-        return IPv4Address(socket.inet_aton(host)) if host[:1].isdigit() else None
-    except (OSError, ValueError):
-        return None
 
 
 def may_dial(address: Address, allowed: Iterable[Network]) -> bool:

@@ -6,6 +6,8 @@ Times are seconds on any one clock.
 from dataclasses import dataclass, field
 from enum import Enum
 
+from crawler.model.outcomes import Miss, Need
+
 SILENT_SITES = 20
 _REMEMBERED_OUTAGES = 16
 
@@ -15,31 +17,13 @@ class Verdict(Enum):
     EXCUSE = "excuse"
 
 
-class Need(Enum):
-    """What a fetch relies on, and how its outage is named."""
-
-    ROUTE = "no site can be reached"
-    INTERNET = "no public site can be reached"
-    RESOLVER = "no name can be looked up"
-
-
 def vouches_for(*, is_public: bool, looked_up: bool) -> list[Need]:
     """A service on our own network says nothing about the way out of it."""
     return [Need.ROUTE, *[Need.INTERNET] * is_public, *[Need.RESOLVER] * looked_up]
 
 
-@dataclass(frozen=True, slots=True)
-class Miss:
-    """A request that got no answer."""
-
-    site: str
-    began: float
-    ended: float
-    need: Need = Need.ROUTE
-
-
 @dataclass
-class Ledger:
+class Evidence:
     """What is known of one thing that fetches rely on."""
 
     # When the latest answered request began, for the two sites that have the latest.

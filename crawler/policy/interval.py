@@ -1,7 +1,7 @@
 """How often to poll a healthy source."""
 
-from crawler.policy.outcomes import Succeeded
-from crawler.times import DAY, HOUR, MINUTE
+from crawler.model.outcomes import Succeeded
+from crawler.util.times import DAY, HOUR, MINUTE
 
 SHORTEST = HOUR
 LONGEST = DAY

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from crawler.policy.stalls import MISSED_BEATS
-from crawler.times import rough_duration
+from crawler.util.times import rough_duration
 
 # For a node to take a job, and for a free slot before another node is preferred.
 QUEUE_PATIENCE = timedelta(minutes=1)

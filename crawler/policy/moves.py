@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crawler.policy.outcomes import ErrorClass
+from crawler.model.outcomes import ErrorClass
 
 _PERMANENT = (301, 308)
 _GONE = (ErrorClass.HTTP_4XX, ErrorClass.NO_FEED_FOUND)

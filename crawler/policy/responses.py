@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http.client import responses as REASONS
 
-from crawler.policy.outcomes import ErrorClass, Failed
+from crawler.model.outcomes import ErrorClass, Failed
 
 _SECONDS = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _MAX_AGE = re.compile(r'(?:^|[,;\s])max-age\s*=\s*"?([0-9]+)', re.IGNORECASE)

@@ -1,6 +1,6 @@
 """How long a source waits when no node has its spider."""
 
-from crawler.times import MINUTE
+from crawler.util.times import MINUTE
 
 MISS_WAIT = 2 * MINUTE
 # Half an hour of misses: this is no rollout, the spider is gone.

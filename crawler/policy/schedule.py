@@ -1,13 +1,13 @@
 """A source's state after a visit, and when it is next due."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from enum import StrEnum
 from typing import NamedTuple
 
+from crawler.model.outcomes import SLOW_OR_BROKEN, ErrorClass, Failed, Outcome, Succeeded
+from crawler.model.state import State, Status
 from crawler.policy import interval
-from crawler.policy.outcomes import SLOW_OR_BROKEN, ErrorClass, Failed, Outcome, Succeeded
-from crawler.times import DAY, HOUR, MINUTE
+from crawler.util.times import DAY, HOUR, MINUTE
 
 LADDER = (HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY)
 FAILURES_TO_PARK = 8
@@ -20,37 +20,11 @@ _MOST_DOUBLINGS = 24
 _DEAD_RULE = "a dead source waits for its recheck"
 
 
-class Status(StrEnum):
-    NEW = "new"
-    ACTIVE = "active"
-    RETRYING = "retrying"
-    PARKED = "parked"
-    DEAD = "dead"
-
-
 @dataclass(frozen=True, slots=True)
 class Rules:
     recheck: float = 30 * DAY
     park_after: int = 1
     max_retry_after: float = DAY
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class State:
-    """The columns of `sources` that the schedule reads and writes."""
-
-    next_fetch_at: datetime
-    status: str = Status.NEW
-    last_error: str | None = None
-    error_count: int = 0
-    broken_count: int = 0
-    trouble_count: int = 0
-    miss_count: int = 0
-    interval_seconds: int = interval.SHORTEST
-    record_count: int | None = None
-    pinned: bool = False
-    exempt: bool = False
-    next_rule: str | None = field(default=None, compare=False)
 
 
 class _Wait(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from crawler.times import rough_duration
+from crawler.util.times import rough_duration
 
 LONG_OVERDUE = timedelta(minutes=30)
 MISSED_BEATS = 3
@@ -13,7 +13,7 @@ NOTHING_READ = "listings show fresh comments and no read by id returns any"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Worker:
+class WorkerReport:
     """A crawl that has not said that it finished."""
 
     id: int
@@ -64,7 +64,7 @@ def stream_stall(progress: StreamProgress, interval: float) -> str | None:
 
 
 def find_stalls(
-    workers: Iterable[Worker], overdue_since: Mapping[str, datetime], now: datetime
+    workers: Iterable[WorkerReport], overdue_since: Mapping[str, datetime], now: datetime
 ) -> list[Stall]:
     """`overdue_since` is, for each spider, when its oldest source fell due, resting sites aside."""
     stalls = []

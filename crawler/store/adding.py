@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from itertools import islice
 
-from crawler.new_source import CarriedState, NewSource
+from crawler.model.new_source import CarriedState, NewSource
 from crawler.policy import interval
 from crawler.policy.schedule import Rules
 from crawler.store.database import Connection
-from crawler.times import iso_time
-from crawler.urls import site_of
+from crawler.util.times import iso_time
+from crawler.util.urls import site_of
 
 DEFAULT_RECHECK = Rules().recheck
 

@@ -102,7 +102,7 @@ START = Place(-math.inf, 0)
 END = Place(math.inf, 0, backwards=True)
 
 
-class Page(NamedTuple):
+class SourcesPage(NamedTuple):
     sources: list[Row]
     total: int
     # How many of the total come before it.
@@ -121,7 +121,7 @@ def without_logins(text: str) -> str:
     return re.sub(_LOGIN, "://", text)
 
 
-def find_sources(connection: Connection, search: Search, place: Place) -> Page:
+def find_sources(connection: Connection, search: Search, place: Place) -> SourcesPage:
     values = {name: value for name in _FILTERS if (value := getattr(search, name))}
     conditions = [_FILTERS[name] for name in values]
     if search.state:
@@ -138,11 +138,11 @@ def find_sources(connection: Connection, search: Search, place: Place) -> Page:
     found = rows(connection, query, **values, rank=place.rank, id=place.id, size=PAGE_SIZE)
     total, ahead = found[0]["total"], found[0]["ahead"]
     if ahead:
-        return Page(found, total, ahead - len(found) if place.backwards else total - ahead)
+        return SourcesPage(found, total, ahead - len(found) if place.backwards else total - ahead)
     if total and place not in (START, END):
         # What lay that way has gone since the link was made.
         return find_sources(connection, search, START if place.backwards else END)
-    return Page([], 0, 0)
+    return SourcesPage([], 0, 0)
 
 
 def _containing(text: str) -> tuple[str, str]:

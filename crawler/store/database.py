@@ -9,12 +9,12 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.rows import dict_row
 
-from crawler.config import Config
 from crawler.errors import DatabaseUnavailable, RevisitError
+from crawler.model.config import Config
 from crawler.store.embedded import EmbeddedServer
 from crawler.store.migrate import migrate
-from crawler.text import one_line
-from crawler.urls import hide_password
+from crawler.util.text import one_line
+from crawler.util.urls import hide_password
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 Rows = Generator[dict[str, Any], None, None]

@@ -13,7 +13,7 @@ from crawler.policy.moves import goes_back_to_start
 from crawler.sources import Source, Validators
 from crawler.store.database import Connection
 from crawler.store.queues import DELAY_BINDS, IS_ENABLED, SITE_RESTS_FOR_SPIDER, heads
-from crawler.urls import site_of
+from crawler.util.urls import site_of
 
 _READY_IN = f"""
     CASE WHEN ready_at > now() AND {DELAY_BINDS}

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
+from crawler.engine.visits import KnownPart, Part, Receipt, Step
 from crawler.sources import Validators
 from crawler.store import records
 from crawler.store.database import Connection
 from crawler.store.tables import rows_of
-from crawler.text import storable
-from crawler.visits import KnownPart, Part, Receipt, Step
+from crawler.util.text import storable
 
 # After this long a part is read whatever its revision and validators say, since they may be stuck.
 TRUSTED_FOR = timedelta(days=30)

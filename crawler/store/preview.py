@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from psycopg.rows import namedtuple_row
 
+from crawler.model.state import State
 from crawler.policy.moves import goes_back_to_start
-from crawler.policy.schedule import State
 from crawler.sources import Source
 from crawler.store.database import Connection
 from crawler.store.records import Row
-from crawler.urls import site_of
+from crawler.util.urls import site_of
 
 _STATE = [field.name for field in fields(State)]
 _LOAD = f"""

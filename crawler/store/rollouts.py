@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from crawler.new_source import NewSource
-from crawler.policy.outcomes import ErrorClass
+from crawler.model.new_source import NewSource
+from crawler.model.outcomes import ErrorClass
 from crawler.policy.rollouts import after_miss
 from crawler.store.adding import add_sources
 from crawler.store.database import Connection

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from crawler.store.database import Connection, Rows, stream
-from crawler.urls import hide_password
+from crawler.util.urls import hide_password
 
 SOURCE_FIELDS = [
     *("url", "spider", "enabled", "status", "last_error", "last_detail", "error_count"),

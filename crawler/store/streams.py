@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from psycopg.rows import dict_row
 
-from crawler.policy.outcomes import UNCOUNTED, Failed
-from crawler.policy.streams.model import Changes, Debt, Position
+from crawler.model.comment import Comment
+from crawler.model.outcomes import UNCOUNTED, Failed
+from crawler.model.streams import Changes, Debt, Position
 from crawler.sources import Source
 from crawler.store import records
 from crawler.store.database import Connection
 from crawler.store.records import Row, Table, digest_of, key_of
-from crawler.streams.comment import Comment
-from crawler.urls import site_of
+from crawler.util.urls import site_of
 
 COMMENTS = Table(
     "comments", ("id", "author", "body", "created", "url", "parent", "community", "deleted")

@@ -8,14 +8,14 @@ from typing import Any
 
 from itemadapter import ItemAdapter
 
+from crawler.engine.visits import Visit
 from crawler.items import Entry, Page, SitemapUrl
-from crawler.plain import plain
 from crawler.policy.identity import likeness, without_scheme
 from crawler.sources import Source
 from crawler.store.identity import rekey_entries
 from crawler.store.records import Row, Table, Values, digest_of, key_of
-from crawler.text import storable
-from crawler.visits import Visit
+from crawler.util.jsonable import jsonable
+from crawler.util.text import storable
 
 
 def _keep_first_id(row: Row, stored: Values, now: datetime) -> bool:
@@ -100,14 +100,14 @@ def _entry(entry: Entry) -> Values:
         _moment(entry.updated),
         _text(entry.summary),
         _text(entry.content),
-        json.dumps(plain(entry.enclosures), ensure_ascii=False) if entry.enclosures else "[]",
+        json.dumps(jsonable(entry.enclosures), ensure_ascii=False) if entry.enclosures else "[]",
     )
 
 
 def _record(item: Any) -> Values:
     if not ItemAdapter.is_item(item):
         raise TypeError(f"{type(item).__name__} is not an item or a request")
-    data = plain(item)
+    data = jsonable(item)
     text = json.dumps(data, ensure_ascii=False, sort_keys=True)
     id_ = data.get("id")
     if id_ is None or id_ == "":

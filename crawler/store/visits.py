@@ -9,16 +9,17 @@ from typing import Any
 
 from psycopg.rows import dict_row
 
-from crawler.policy.outcomes import UNCOUNTED, Outcome, Succeeded
-from crawler.policy.schedule import Rules, State, after_visit
+from crawler.engine.visits import Receipt, Visit
+from crawler.model.outcomes import UNCOUNTED, Outcome, Succeeded
+from crawler.model.state import State
+from crawler.policy.schedule import Rules, after_visit
 from crawler.sources import Validators
 from crawler.store import parts, records
 from crawler.store.database import Connection
 from crawler.store.tables import PAGES, URLS, rows_of
-from crawler.text import storable
-from crawler.times import DAY
-from crawler.urls import site_of
-from crawler.visits import Receipt, Visit
+from crawler.util.text import storable
+from crawler.util.times import DAY
+from crawler.util.urls import site_of
 
 LONGEST_TITLE = 1000
 

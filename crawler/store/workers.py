@@ -8,7 +8,7 @@ from datetime import datetime
 from psycopg.rows import class_row
 from psycopg.types.json import Jsonb
 
-from crawler.policy.stalls import Worker
+from crawler.policy.stalls import WorkerReport
 from crawler.store.database import Connection
 
 _REGISTER = """
@@ -94,6 +94,6 @@ def ended_in_outage(connection: Connection) -> dict[str, str]:
     return {spider: cause for spider, cause in connection.execute(_ENDED_IN_OUTAGE)}  # noqa: C416
 
 
-def unfinished(connection: Connection) -> list[Worker]:
-    with connection.cursor(row_factory=class_row(Worker)) as cursor:
+def unfinished(connection: Connection) -> list[WorkerReport]:
+    with connection.cursor(row_factory=class_row(WorkerReport)) as cursor:
         return cursor.execute(_UNFINISHED).fetchall()

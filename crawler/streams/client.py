@@ -12,9 +12,9 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawler.errors import FetchError
+from crawler.model.outcomes import ErrorClass
 from crawler.net.budget import TIMEOUT_KEY
 from crawler.net.raw_headers import header_of
-from crawler.policy.outcomes import ErrorClass
 from crawler.policy.streams.pacing import LONGEST_BACKOFF, RateLimit
 
 LARGEST_REPLY = 8 * 1024 * 1024
@@ -30,7 +30,7 @@ async def rest(seconds: float, unless: asyncio.Event) -> None:
             await unless.wait()
 
 
-class Client:
+class ServiceClient:
     """All streams of a service share one, as they share its limit."""
 
     def __init__(self, crawler: Crawler, name: str, at_once: int, stopping: asyncio.Event) -> None:

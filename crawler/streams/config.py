@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from scrapy.settings import BaseSettings
 
-from crawler.config import number
 from crawler.errors import RevisitError
-from crawler.times import HOUR
+from crawler.model.config import number
+from crawler.util.times import HOUR
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -7,10 +7,10 @@ from typing import Any
 from scrapy import Request
 
 from crawler.errors import FetchError
+from crawler.model.comment import Comment, text_field, time_field
+from crawler.model.outcomes import ErrorClass
 from crawler.parsers.markup import sanitize
-from crawler.policy.outcomes import ErrorClass
-from crawler.streams.client import Client
-from crawler.streams.comment import Comment, text_field, time_field
+from crawler.streams.client import ServiceClient
 from crawler.streams.service import Batch, read_blocks
 
 AT_ONCE = 16
@@ -28,7 +28,7 @@ class HackerNews:
     by_id = True
     block = 1
 
-    def __init__(self, client: Client, api_url: str, timeout: float | None) -> None:
+    def __init__(self, client: ServiceClient, api_url: str, timeout: float | None) -> None:
         self.client = client
         self._api_url = api_url
         self._timeout = timeout

@@ -7,14 +7,14 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from scrapy.crawler import Crawler
 
-from crawler.policy.streams.model import Debt, Position
+from crawler.engine.worker import Worker
+from crawler.model.streams import Debt, Position
 from crawler.sources import Source
 from crawler.store import streams
 from crawler.store.database import Connection
 from crawler.store.streams import Step, StreamLeases
 from crawler.streams.watch import StreamWatch
-from crawler.urls import hide_password
-from crawler.worker import Worker
+from crawler.util.urls import hide_password
 
 logger = logging.getLogger(__name__)
 P = ParamSpec("P")

@@ -9,12 +9,12 @@ from dataclasses import replace
 from functools import partial
 
 from crawler.errors import FetchError
-from crawler.policy.outcomes import ErrorClass, Failed
+from crawler.model.outcomes import ErrorClass, Failed
+from crawler.model.streams import MAX_BACKLOG_IDS, Answer, Purpose, Read
 from crawler.policy.stalls import StreamProgress
 from crawler.policy.streams import listings
 from crawler.policy.streams.cursor import Cursor
 from crawler.policy.streams.listings import Listing
-from crawler.policy.streams.model import MAX_BACKLOG_IDS, Answer, Purpose, Read
 from crawler.policy.streams.pacing import Backoff
 from crawler.sources import Source
 from crawler.store.streams import Step
@@ -40,7 +40,7 @@ PAGING_FAILURES = 3
 _NOT_THE_IDS = (ErrorClass.THROTTLED, ErrorClass.LOCAL, ErrorClass.BLOCKED_HOST)
 
 
-class Reader:
+class StreamReader:
     def __init__(
         self,
         source: Source,

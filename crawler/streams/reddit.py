@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from crawler.errors import FetchError
-from crawler.policy.outcomes import ErrorClass
+from crawler.model.comment import Comment, text_field, time_field
+from crawler.model.outcomes import ErrorClass
 from crawler.policy.streams.listings import PAGE_SIZE
-from crawler.streams.comment import Comment, text_field, time_field
 from crawler.streams.reddit_api import RedditApi
 from crawler.streams.service import Batch
 

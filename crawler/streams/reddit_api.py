@@ -12,10 +12,10 @@ from typing import Any
 from scrapy import Request
 
 from crawler.errors import FetchError, RevisitError
-from crawler.policy.outcomes import ErrorClass
-from crawler.streams.client import Client
+from crawler.model.outcomes import ErrorClass
+from crawler.streams.client import ServiceClient
 from crawler.streams.config import StreamConfig
-from crawler.times import DAY, HOUR
+from crawler.util.times import DAY, HOUR
 
 # A token is replaced when this share of its life is over.
 TOKEN_LIFE_USED = 0.9
@@ -25,7 +25,7 @@ _GRANT_ERROR = re.compile(r"(?:invalid|unauthorized|unsupported)_[a-z_]{1,30}|40
 
 
 class RedditApi:
-    def __init__(self, client: Client, config: StreamConfig) -> None:
+    def __init__(self, client: ServiceClient, config: StreamConfig) -> None:
         self.client = client
         self._config = config
         self._user_agent = user_agent(config.reddit_username)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from crawler.errors import FetchError
-from crawler.policy.outcomes import ErrorClass
-from crawler.streams.client import Client
-from crawler.streams.comment import Comment
+from crawler.model.comment import Comment
+from crawler.model.outcomes import ErrorClass
+from crawler.streams.client import ServiceClient
 
 
 @dataclass(slots=True)
@@ -34,7 +34,7 @@ class Batch:
 class Stream(Protocol):
     # The same for every spelling of its URL.
     name: str
-    client: Client
+    client: ServiceClient
     # Whether all of the service's ids belong to it. If not, it is read by listing alone.
     by_id: bool
     # How many ids one request takes.

@@ -9,9 +9,9 @@ from scrapy.settings import BaseSettings
 
 from crawler.sources import Source
 from crawler.spider import SourceSpider
-from crawler.streams.client import Client
+from crawler.streams.client import ServiceClient
 from crawler.streams.config import StreamConfig
-from crawler.streams.crew import Crew
+from crawler.streams.readers import StreamReaders
 from crawler.streams.service import Stream
 from crawler.streams.watch import StreamWatch
 
@@ -46,13 +46,15 @@ class StreamSpider(SourceSpider):
         """Raises FetchError if the URL names no stream."""
         raise NotImplementedError
 
-    def new_client(self, name: str, at_once: int) -> Client:
-        return Client(self.crawler, name, at_once, self._stopping)
+    def new_client(self, name: str, at_once: int) -> ServiceClient:
+        return ServiceClient(self.crawler, name, at_once, self._stopping)
 
     async def start(self) -> AsyncIterator[Any]:
         StreamWatch.from_crawler(self.crawler).is_used = True
-        crew = Crew(self.crawler, self.stream_for, self.config.head_interval, self._stopping)
-        self._reading = asyncio.create_task(crew.run())
+        readers = StreamReaders(
+            self.crawler, self.stream_for, self.config.head_interval, self._stopping
+        )
+        self._reading = asyncio.create_task(readers.run())
         # A shutdown cancels this method, and the readers must finish their steps.
         await asyncio.shield(self._reading)
         return

@@ -6,8 +6,8 @@ import socket
 
 from crawler.store import streams
 from crawler.store.database import Connection
-from crawler.text import one_line
-from crawler.times import rough_duration
+from crawler.util.text import one_line
+from crawler.util.times import rough_duration
 
 logger = logging.getLogger(__name__)
 

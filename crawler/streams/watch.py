@@ -6,8 +6,8 @@ from typing import Protocol
 
 from scrapy.crawler import Crawler
 
+from crawler.engine.wiring import Shared
 from crawler.policy.stalls import StreamProgress, stream_stall
-from crawler.wiring import Shared
 
 
 class Watched(Protocol):

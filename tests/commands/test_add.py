@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from crawler.adding import read_targets
-from crawler.new_source import NewSource
+from crawler.engine.adding import read_targets
+from crawler.model.new_source import NewSource
 from tests.support.project import json_lines
 
 URL = "http://a.test/feed"

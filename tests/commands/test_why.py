@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from crawler.cli.explanation import MEANINGS, Explanation
-from crawler.policy.outcomes import ErrorClass
+from crawler.model.outcomes import ErrorClass
+from crawler.reports.explanation import MEANINGS, Explanation
 from crawler.store.history import history_of
 from tests.support.project import json_lines
 from tests.support.web import hang_in_body, redirect, rss

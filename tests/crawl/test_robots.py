@@ -3,8 +3,8 @@ from itertools import pairwise
 
 import pytest
 
+from crawler.engine.robots import RobotsCache
 from crawler.parsers.robots import LARGEST_FILE, Robots, product_token, robots_text
-from crawler.robots import RobotsCache
 from tests.support.web import hang, redirect, reply, rss
 
 PAGE = "<html><body><p>Text</p></body></html>"

@@ -4,7 +4,7 @@ import json
 import re
 from datetime import UTC, datetime, timedelta
 
-from crawler.dashboard import metrics
+from crawler.web import metrics
 from tests.support.dashboard import add_beat, add_worker, texts
 from tests.support.project import ROOT
 

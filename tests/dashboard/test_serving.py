@@ -8,8 +8,8 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from crawler.dashboard.hosts import is_welcome
 from crawler.store.dashboard import snapshot
+from crawler.web.hosts import is_welcome
 from tests.support.dashboard import Dashboard, texts
 from tests.support.project import PATIENCE, eventually
 

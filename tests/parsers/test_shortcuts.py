@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from crawler import text as stored
 from crawler.parsers import charset, dates, html_limits, text
 from crawler.parsers.html_tokens import TOKEN
 from crawler.parsers.xml import characters
+from crawler.util import text as stored
 
 ATTRIBUTES = ["", "", ' class="a"', f' href="{"x" * 3000}"', " /", ' a="b" c="d"']
 UNTIDY = [

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawler.new_source import NewSource
+from crawler.model.new_source import NewSource
 from crawler.parsers.source_list import Refusal, UnreadableList, clean_url, read_source_list
 
 A = "https://a.example/feed"

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from crawler.new_source import CarriedState, NewSource
+from crawler.model.new_source import CarriedState, NewSource
 from crawler.parsers.source_list import read_source_list
 
 URL = "https://a.test/feed"

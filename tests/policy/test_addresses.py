@@ -2,7 +2,8 @@ from ipaddress import ip_address, ip_network
 
 import pytest
 
-from crawler.policy.addresses import literal_address, may_dial
+from crawler.policy.addresses import may_dial
+from crawler.util.addresses import literal_address
 
 PRIVATE = """
     0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.1 169.254.169.254 172.16.0.1 172.31.255.255 192.0.0.192

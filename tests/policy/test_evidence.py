@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.policy.evidence import SILENT_SITES, Ledger, Miss, Verdict
+from crawler.model.outcomes import Miss
+from crawler.policy.evidence import SILENT_SITES, Evidence, Verdict
 from crawler.policy.moves import goes_back_to_start, permanent_target
 
 MISS = Miss("a", began=10, ended=20)
@@ -20,10 +21,10 @@ MISS = Miss("a", began=10, ended=20)
     ],
 )
 def test_only_another_site_s_answer_to_a_later_request_counts_a_failure(answers, verdict):
-    ledger = Ledger()
+    evidence = Evidence()
     for site, began in answers:
-        ledger.answered(site, began, now=30)
-    assert ledger.verdict(MISS) is verdict
+        evidence.answered(site, began, now=30)
+    assert evidence.verdict(MISS) is verdict
 
 
 @pytest.mark.parametrize(
@@ -37,40 +38,40 @@ def test_only_another_site_s_answer_to_a_later_request_counts_a_failure(answers,
     ],
 )
 def test_a_failure_that_overlaps_an_outage_is_excused(began, ended, verdict):
-    ledger = Ledger()
-    ledger.declare_outage(since=100, now=110)
-    ledger.answered("b", began=199, now=200)
-    ledger.answered("b", began=300, now=301)
-    assert ledger.verdict(Miss("a", began, ended)) is verdict
+    evidence = Evidence()
+    evidence.declare_outage(since=100, now=110)
+    evidence.answered("b", began=199, now=200)
+    evidence.answered("b", began=300, now=301)
+    assert evidence.verdict(Miss("a", began, ended)) is verdict
 
 
 def test_an_answer_to_an_earlier_request_does_not_end_an_outage():
-    ledger = Ledger()
-    ledger.declare_outage(since=100, now=110)
-    ledger.answered("b", began=109, now=111)
-    assert ledger.outage_since == 100
-    ledger.answered("b", began=111, now=112)
-    assert ledger.outage_since is None
+    evidence = Evidence()
+    evidence.declare_outage(since=100, now=110)
+    evidence.answered("b", began=109, now=111)
+    assert evidence.outage_since == 100
+    evidence.answered("b", began=111, now=112)
+    assert evidence.outage_since is None
 
 
 def test_twenty_sites_are_many_until_one_answers():
-    ledger = Ledger()
+    evidence = Evidence()
     for number in [*range(SILENT_SITES - 1), 0, 0]:
-        ledger.missed(Miss(str(number), 0, 1))
-    assert not ledger.many_are_silent
-    ledger.missed(MISS)
-    assert ledger.many_are_silent
-    ledger.answered("b", began=0, now=30)
-    assert not ledger.many_are_silent
+        evidence.missed(Miss(str(number), 0, 1))
+    assert not evidence.many_are_silent
+    evidence.missed(MISS)
+    assert evidence.many_are_silent
+    evidence.answered("b", began=0, now=30)
+    assert not evidence.many_are_silent
 
 
 @given(st.lists(st.tuples(st.sampled_from("abcd"), st.integers(0, 40))))
 def test_two_remembered_answers_judge_as_all_of_them_would(answers):
-    ledger = Ledger()
+    evidence = Evidence()
     for site, began in answers:
-        ledger.answered(site, began, now=50)
+        evidence.answered(site, began, now=50)
     has_evidence = any(site != "a" and began > 20 for site, began in answers)
-    assert ledger.verdict(MISS) is (Verdict.COUNT if has_evidence else None)
+    assert evidence.verdict(MISS) is (Verdict.COUNT if has_evidence else None)
 
 
 @pytest.mark.parametrize(

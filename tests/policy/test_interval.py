@@ -1,7 +1,7 @@
 import pytest
 
+from crawler.model.outcomes import Succeeded
 from crawler.policy.interval import adapt, spread
-from crawler.policy.outcomes import Succeeded
 
 HOUR, DAY = 3600, 86400
 CASES = {

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.policy.outcomes import ErrorClass, Failed, Succeeded
-from crawler.policy.schedule import Rules, State, after_visit, site_cooldown
+from crawler.model.outcomes import ErrorClass, Failed, Succeeded
+from crawler.model.state import State
+from crawler.policy.schedule import Rules, after_visit, site_cooldown
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 MINUTE, HOUR, DAY = 60, 3600, 86400

@@ -6,7 +6,7 @@ from crawler.policy.stalls import (
     NO_OUTCOME,
     NOTHING_READ,
     StreamProgress,
-    Worker,
+    WorkerReport,
     beat_is_stalled,
     find_stalls,
     stream_stall,
@@ -16,7 +16,7 @@ NOW = datetime(2026, 6, 1, tzinfo=UTC)
 
 
 def worker(silent_for=0, *, spider="feeds", stalled=False, has_successor=False):
-    return Worker(
+    return WorkerReport(
         id=1,
         spider=spider,
         host="host",

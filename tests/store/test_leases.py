@@ -7,8 +7,9 @@ import pytest_twisted
 from scrapy.utils.defer import deferred_from_coro
 
 from crawler import Entry
+from crawler.engine.visits import Visit
 from crawler.errors import DatabaseUnavailable
-from crawler.new_source import NewSource
+from crawler.model.new_source import NewSource
 from crawler.policy.claims import Queue
 from crawler.policy.schedule import Rules
 from crawler.sources import Validators
@@ -16,9 +17,8 @@ from crawler.store import queues
 from crawler.store.adding import add_sources
 from crawler.store.database import Database
 from crawler.store.leases import Leases
-from crawler.store.link import Link
+from crawler.store.thread import DatabaseThread
 from crawler.store.visits import commit_visits
-from crawler.visits import Visit
 
 EXPIRE = "UPDATE sources SET lease_until = now(); UPDATE sites SET lease_until = now()"
 
@@ -171,7 +171,9 @@ def test_a_closed_site_s_backlog_is_passed_over_without_reading_it(project, conn
 @pytest_twisted.ensureDeferred
 async def test_a_waiting_query_does_not_block_the_event_loop(project):
     async def unlock_while_it_waits():
-        link = Link(Database(SimpleNamespace(database_url=project.database_url)), patience=None)
+        link = DatabaseThread(
+            Database(SimpleNamespace(database_url=project.database_url)), patience=None
+        )
         with project.connect() as holder:
             holder.execute("SELECT pg_advisory_lock(1)")
             query = asyncio.create_task(link.run(lambda c: c.execute("SELECT pg_advisory_lock(1)")))
@@ -186,7 +188,9 @@ async def test_a_waiting_query_does_not_block_the_event_loop(project):
 @pytest_twisted.ensureDeferred
 async def test_a_query_with_no_answer_loses_its_connection(project):
     async def outwait():
-        link = Link(Database(SimpleNamespace(database_url=project.database_url)), patience=2)
+        link = DatabaseThread(
+            Database(SimpleNamespace(database_url=project.database_url)), patience=2
+        )
         with pytest.raises(DatabaseUnavailable):
             await link.run(lambda c: c.execute("SELECT pg_sleep(60)"))
         assert await link.run(lambda c: c.execute("SELECT 1").fetchone()) == (1,)

@@ -8,13 +8,13 @@ from importlib import import_module
 
 from scrapy.utils.misc import walk_modules_iter
 
-from crawler.urls import suffix_list
+from crawler.util.urls import suffix_list
 
 for name in (
     *("aiohttp", "psycopg", "lxml.etree", "protego", "pytest"),
     *("scrapy.cmdline", "scrapy.crawler", "scrapy.core.engine", "scrapy.core.scheduler"),
     *("scrapy.extensions.feedexport", "scrapy.spiders", "twisted.internet.asyncioreactor"),
-    *("crawler.net.dispatch", "crawler.parsers.feed", "crawler.scheduler"),
+    *("crawler.engine.handler", "crawler.parsers.feed", "crawler.engine.scheduler"),
 ):
     import_module(name)
 for package in (

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from crawler.model.streams import Answer, Position
 from crawler.policy.streams.cursor import Cursor
 from crawler.policy.streams.listings import Listing
-from crawler.policy.streams.model import Answer, Position
 
 FIRST = 80_000_000_000
 WILD = 6 * 10**18

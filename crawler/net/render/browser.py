@@ -13,9 +13,9 @@ import psutil  # type: ignore[import-untyped, unused-ignore]
 from playwright.async_api import Browser, BrowserContext, Error, Page, Playwright, async_playwright
 
 from crawler.errors import FetchError
+from crawler.model.outcomes import ErrorClass
 from crawler.net.render.launch import HOW_TO_GET_ONE, launch
 from crawler.net.render.net_errors import summary
-from crawler.policy.outcomes import ErrorClass
 
 logger = logging.getLogger(__name__)
 

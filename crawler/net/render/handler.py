@@ -13,23 +13,23 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.httpobj import urlparse_cached
 
-from crawler.config import Config
 from crawler.errors import FetchError, SourceTrouble
-from crawler.extensions.loop_lag import LoopLag
+from crawler.model.config import Config
 from crawler.net.budget import BUDGET_KEY, Budget
 from crawler.net.dialling import ATTEMPT_KEY, Attempt
 from crawler.net.failures import classify
 from crawler.net.handler import HttpHandler
+from crawler.net.loop_lag import LoopLag
 from crawler.net.raw_headers import header_of
 from crawler.net.render.browser import OnDemand
 from crawler.net.render.headers import CREDENTIALS, same_origin
 from crawler.net.render.hooks import Hooks
-from crawler.net.render.navigation import BadStatus, Document, Navigation, NotAPage
+from crawler.net.render.navigation import BadStatus, MainResponse, Navigation, NotAPage
 from crawler.net.render.net_errors import summary
 from crawler.net.render.proxy import Dialler, Proxy
 from crawler.net.render.tab import Limits, Tab
-from crawler.text import one_line
-from crawler.urls import is_onion
+from crawler.util.text import one_line
+from crawler.util.urls import is_onion
 
 SCROLLS_KEY = "render_scrolls"
 
@@ -108,7 +108,7 @@ class RenderHandler(BaseDownloadHandler):
             raise failure from None
         return _response(navigation.document, url, body)
 
-    async def _fetch(self, request: Request, document: Document) -> Response:
+    async def _fetch(self, request: Request, document: MainResponse) -> Response:
         """A plain fetch of the file that the browser came to, with what is left of the budget."""
         if document.method != "GET":
             raise SourceTrouble(f"a {document.method} that gives a file cannot be rendered")
@@ -172,7 +172,7 @@ async def _close_pop_up(page: Page) -> None:
         await page.close()
 
 
-def _response(document: Document, url: str, body: bytes) -> Response:
+def _response(document: MainResponse, url: str, body: bytes) -> Response:
     """The headers describe the body as it is now: decoded, and in UTF-8."""
     headers = document.headers.copy()
     for name in ("Content-Encoding", "Content-Length", "Transfer-Encoding"):

@@ -10,7 +10,7 @@ from pathlib import Path
 from playwright.async_api import Browser, BrowserType, Error
 
 from crawler.errors import FetchError
-from crawler.policy.outcomes import ErrorClass
+from crawler.model.outcomes import ErrorClass
 
 logger = logging.getLogger(__name__)
 

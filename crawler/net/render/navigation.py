@@ -16,11 +16,11 @@ from scrapy import Request
 from scrapy.http import Headers
 
 from crawler.errors import FetchError, SourceTrouble
+from crawler.model.outcomes import ErrorClass
 from crawler.net.encodings import too_large
 from crawler.net.render.headers import own_headers, same_origin
 from crawler.net.render.net_errors import net_error
 from crawler.net.render.proxy import Proxy
-from crawler.policy.outcomes import ErrorClass
 
 PAGE_TYPES = ("text/html", "application/xhtml+xml")
 # A page with all that it loads may be this many times DOWNLOAD_MAXSIZE.
@@ -29,7 +29,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 
 @dataclass(slots=True)
-class Document:
+class MainResponse:
     url: str
     method: str
     status: int | None = None
@@ -65,10 +65,10 @@ class Navigation:
         self._received = 0
         proxy.on_received = self._count
         #: The latest that the main frame has asked for.
-        self.document = Document(request.url, request.method)
+        self.document = MainResponse(request.url, request.method)
         #: A file that a page went on to download, once it had been parsed.
-        self.offered: Document | None = None
-        self._shown: Document | None = None
+        self.offered: MainResponse | None = None
+        self._shown: MainResponse | None = None
         #: Why there is no need to go on.
         self.verdict: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
 
@@ -88,11 +88,11 @@ class Navigation:
         page.on("close", lambda _: self._end(SourceTrouble("the page closed its tab")))
 
     @property
-    def parsed(self) -> Document | None:
+    def parsed(self) -> MainResponse | None:
         """The document, once the browser has all of it."""
         return self._shown if self._shown is self.document else None
 
-    def note_parsed(self, document: Document) -> None:
+    def note_parsed(self, document: MainResponse) -> None:
         if document.status is not None:
             self._shown = document
 
@@ -159,7 +159,7 @@ class Navigation:
 
     def _on_request(self, sent: dict[str, Any], *, is_main: bool) -> dict[str, Any]:
         if is_main:
-            self.document = Document(sent["url"], sent["method"])
+            self.document = MainResponse(sent["url"], sent["method"])
         if not (self._own_headers and same_origin(sent["url"], self._request.url)):
             return {}
         # These hold for one hop. A redirect comes here again.
@@ -174,7 +174,7 @@ class Navigation:
         follow = not self._request.meta.get("dont_redirect")
         if follow and status in _REDIRECTS and headers.get("Location"):
             return True
-        self.document = Document(event["request"]["url"], self.document.method, status, headers)
+        self.document = MainResponse(event["request"]["url"], self.document.method, status, headers)
         kind = (headers.get("Content-Type") or b"").decode().lower().strip()
         length = (headers.get("Content-Length") or b"").strip()
         if status >= 300 and (status < 400 or status not in self._handled):

@@ -3,7 +3,7 @@
 import re
 
 from crawler.errors import FetchError
-from crawler.policy.outcomes import ErrorClass
+from crawler.model.outcomes import ErrorClass
 
 _CODE = re.compile(r"net::(ERR_\w+)")
 # The first that matches counts. Names and connections fail in our proxy, which knows better.

@@ -13,14 +13,14 @@ from dataclasses import dataclass, field
 import aiohttp
 from yarl import URL
 
-from crawler.config import Config
 from crawler.errors import FetchError
+from crawler.model.config import Config
+from crawler.model.outcomes import ErrorClass
 from crawler.net.budget import Budget
 from crawler.net.dialling import Attempt, GuardedConnector, current_attempt
 from crawler.net.failures import classify
 from crawler.net.tor import Tor
-from crawler.policy.outcomes import ErrorClass
-from crawler.urls import is_onion
+from crawler.util.urls import is_onion
 
 # Chromium always sends the host as a name, even when it is an address.
 _CONNECT_BY_NAME = b"\x05\x01\x00\x03"

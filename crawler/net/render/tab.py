@@ -10,12 +10,12 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from scrapy import Request
 
 from crawler.errors import FetchError, SourceTrouble
+from crawler.model.outcomes import ErrorClass
 from crawler.net.dialling import ATTEMPT_KEY, Attempt
 from crawler.net.encodings import too_large
 from crawler.net.render.hooks import Hooks
 from crawler.net.render.navigation import PAGE_TYPES, EmptyPage, Navigation, NotAPage
 from crawler.net.render.net_errors import summary
-from crawler.policy.outcomes import ErrorClass
 
 # How long a scroll waits for the page to grow.
 SCROLL_PATIENCE = 2

@@ -10,13 +10,7 @@ from crawler.parsers.charset import decode
 from crawler.parsers.feed.names import local_name
 from crawler.parsers.html_tokens import VOID_TAGS
 from crawler.parsers.links import rebase, web_url
-from crawler.parsers.markup import (
-    ATTRIBUTE_NAMES,
-    escape,
-    plain_text,
-    sanitize,
-    text_or_html,
-)
+from crawler.parsers.markup import ATTRIBUTE_NAMES, escape, plain_text, sanitize, text_or_html
 from crawler.parsers.text import one_line
 from crawler.parsers.xml import Element
 

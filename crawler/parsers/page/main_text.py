@@ -10,7 +10,7 @@ from itertools import accumulate, groupby
 
 from crawler.parsers.page.landmarks import Landmark
 from crawler.parsers.page.model import PageText
-from crawler.parsers.page.outline import Line, Outline, Part
+from crawler.parsers.page.outline import Line, Outline, Region
 
 SHORTEST_MENU = 3
 SHORTEST_ARTICLE = 500
@@ -22,30 +22,30 @@ _PRICE = re.compile(rf"{_CURRENCY} ?\d|\d ?{_CURRENCY}")
 def read_html(page: bytes) -> PageText:
     """`page` is in UTF-8."""
     outline = Outline(page)
-    lines = _main_lines(outline.lines, outline.parts) or outline.lines
+    lines = _main_lines(outline.lines, outline.regions) or outline.lines
     return PageText(outline.title, "\n".join(line.text for line in lines))
 
 
-def _main_lines(lines: list[Line], parts: list[Part]) -> list[Line]:
-    in_main = _covered(lines, (part for part in parts if part.landmark is Landmark.MAIN))
+def _main_lines(lines: list[Line], regions: list[Region]) -> list[Line]:
+    in_main = _covered(lines, (region for region in regions if region.landmark is Landmark.MAIN))
     mains = _totals(in_main)
     headlines = _totals(line.is_headline for line in lines)
     prices = _totals(bool(_PRICE.search(line.text)) for line in lines)
     prose = _totals(0 if line.is_link else len(line.text) for line in lines)
     everything = range(len(lines))
 
-    def is_furniture(part: Part) -> bool:
+    def is_furniture(region: Region) -> bool:
         # A wrapper is often named for what is beside the content, as in class="page sidebar".
-        if headlines(part.lines) or (mains(part.lines) and not part.in_main):
+        if headlines(region.lines) or (mains(region.lines) and not region.in_main):
             return False
-        if part.landmark is Landmark.SIDEBAR:
-            is_most = prose(part.lines) > max(SHORTEST_ARTICLE, prose(everything) / 2)
-            return not (part.in_main or part.in_section or prices(part.lines) or is_most)
-        if part.landmark is Landmark.EDGE:
-            return not (part.in_main or part.in_section)
-        return part.landmark is Landmark.FURNITURE
+        if region.landmark is Landmark.SIDEBAR:
+            is_most = prose(region.lines) > max(SHORTEST_ARTICLE, prose(everything) / 2)
+            return not (region.in_main or region.in_section or prices(region.lines) or is_most)
+        if region.landmark is Landmark.EDGE:
+            return not (region.in_main or region.in_section)
+        return region.landmark is Landmark.FURNITURE
 
-    dropped = _covered(lines, filter(is_furniture, parts))
+    dropped = _covered(lines, filter(is_furniture, regions))
     kept = [at for at in everything if not dropped[at]]
     inside = sum(len(lines[at].text) for at in kept if in_main[at])
     outside = sum(len(lines[at].text) for at in kept if not (in_main[at] or lines[at].is_link))
@@ -54,8 +54,8 @@ def _main_lines(lines: list[Line], parts: list[Part]) -> list[Line]:
         menus = set(_menus_above_headline(lines))
         return [lines[at] for at in kept if in_main[at] or at not in menus]
 
-    sidebars = (part for part in parts if part.landmark is Landmark.SIDEBAR)
-    in_offer = _covered(lines, (part for part in sidebars if prices(part.lines)))
+    sidebars = (region for region in regions if region.landmark is Landmark.SIDEBAR)
+    in_offer = _covered(lines, (region for region in sidebars if prices(region.lines)))
     has_headline = any(lines[at].is_headline for at in everything if in_main[at])
     return [
         lines[at]
@@ -72,17 +72,17 @@ def _menus_above_headline(lines: list[Line]) -> Iterator[int]:
             yield from run
 
 
-# Parts nest deeply, so neither of these two goes through a part's lines.
+# Regions nest deeply, so neither of these two goes through a region's lines.
 def _totals(values: Iterable[int]) -> Callable[[range], int]:
     """Given a value for each line, a function that sums them over a range of lines."""
     before = list(accumulate(values, initial=0))
     return lambda lines: before[lines.stop] - before[lines.start]
 
 
-def _covered(lines: list[Line], parts: Iterable[Part]) -> list[bool]:
-    """For each line, whether it is in one of `parts`."""
+def _covered(lines: list[Line], regions: Iterable[Region]) -> list[bool]:
+    """For each line, whether it is in one of `regions`."""
     steps = [0] * (len(lines) + 1)
-    for part in parts:
-        steps[part.lines.start] += 1
-        steps[part.lines.stop] -= 1
+    for region in regions:
+        steps[region.lines.start] += 1
+        steps[region.lines.stop] -= 1
     return [depth > 0 for depth in accumulate(steps[:-1])]

@@ -28,7 +28,7 @@ class Line(NamedTuple):
     is_headline: bool
 
 
-class Part(NamedTuple):
+class Region(NamedTuple):
     landmark: Landmark
     lines: range
     in_main: bool
@@ -41,7 +41,7 @@ class Outline:
     def __init__(self, page: bytes) -> None:
         self.title: str | None = None
         self.lines: list[Line] = []
-        self.parts: list[Part] = []
+        self.regions: list[Region] = []
         self._blocks: list[tuple[Landmark | None, int]] = []  # each with its first line
         self._inside: Counter[Landmark | None] = Counter()
         self._open: list[str] = []
@@ -119,7 +119,7 @@ class Outline:
         self._inside[landmark] -= 1
         if landmark:
             within = self._inside[Landmark.MAIN] > 0, self._inside[Landmark.SECTION] > 0
-            self.parts.append(Part(landmark, range(first, len(self.lines)), *within))
+            self.regions.append(Region(landmark, range(first, len(self.lines)), *within))
 
     def _end_line(self) -> None:
         text = tidy("".join(self._pending))

@@ -6,7 +6,7 @@ import re
 from crawler.parsers.charset import to_utf8
 from crawler.parsers.feed import NotAFeed, parse_feed
 from crawler.parsers.feed.sniff import FEED_ROOTS, find_feed
-from crawler.parsers.sitemap.listing import Listing
+from crawler.parsers.sitemap.listing import SitemapBuilder
 from crawler.parsers.sitemap.model import Child, NotASitemap, Sitemap, SitemapTooLarge
 from crawler.parsers.sitemap.text_sitemap import is_text_sitemap, read_text_sitemap
 from crawler.parsers.sitemap.unpack import LARGEST_FILE, unpack
@@ -22,7 +22,7 @@ _SITEMAP_ROOT = re.compile(rf"<(?:[\w.-]+:)?(?:{'|'.join(ROOTS)})", re.I)
 
 def parse_sitemap(body: bytes, url: str, content_type: str | None = None) -> Sitemap:
     """Read a file fetched from `url`. Raises only `NotASitemap` and `SitemapTooLarge`."""
-    listing = Listing(url)
+    listing = SitemapBuilder(url)
     body, listing.cut_off = unpack(body)
     if not _is_marked_utf8(body):
         body = to_utf8(body, content_type)
@@ -42,7 +42,7 @@ def _is_marked_utf8(body: bytes) -> bool:
     return not any("\ufffd" in text for text in codecs.iterdecode(pieces, "utf-8", "replace"))
 
 
-def _read(body: bytes, url: str, listing: Listing) -> None:
+def _read(body: bytes, url: str, listing: SitemapBuilder) -> None:
     if is_text_sitemap(body):
         read_text_sitemap(body, listing)
         return
@@ -54,7 +54,7 @@ def _read(body: bytes, url: str, listing: Listing) -> None:
         _read_feed(body, url, listing)
 
 
-def _read_feed(body: bytes, url: str, listing: Listing) -> None:
+def _read_feed(body: bytes, url: str, listing: SitemapBuilder) -> None:
     if len(body) > LARGEST_FEED:
         raise SitemapTooLarge(f"a feed over the limit of {LARGEST_FEED // 2**20} MiB")
     feed = parse_feed(body, url)

@@ -19,7 +19,7 @@ _PLAINLY_A_URL = re.compile(
 )
 
 
-class Listing:
+class SitemapBuilder:
     def __init__(self, url: str) -> None:
         self._base = rebase(public_base(url), "")
         self._urls: dict[str, SitemapUrl] = {}

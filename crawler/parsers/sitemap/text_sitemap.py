@@ -2,7 +2,7 @@
 
 import re
 
-from crawler.parsers.sitemap.listing import MAX_FIELD_BYTES, Listing
+from crawler.parsers.sitemap.listing import MAX_FIELD_BYTES, SitemapBuilder
 from crawler.parsers.sitemap.model import SitemapTooLarge
 from crawler.parsers.text import printable
 
@@ -22,7 +22,7 @@ def is_text_sitemap(body: bytes) -> bool:
     return 2 * sum(_url(line) is not None for line in lines) >= len(lines)
 
 
-def read_text_sitemap(body: bytes, listing: Listing) -> None:
+def read_text_sitemap(body: bytes, listing: SitemapBuilder) -> None:
     end = max(body.rfind(b"\n"), body.rfind(b"\r"), 0) if listing.cut_off else len(body)
     for count, found in enumerate(_LINE.finditer(body, 0, end), 1):
         if count > MAX_LINES:

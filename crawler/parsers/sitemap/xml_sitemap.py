@@ -6,7 +6,7 @@ A sitemap is flat, so no tree is needed, and broken XML takes the same path as w
 import re
 
 from crawler.parsers.dates import parse_w3c_date
-from crawler.parsers.sitemap.listing import MAX_FIELD_BYTES, Listing
+from crawler.parsers.sitemap.listing import MAX_FIELD_BYTES, SitemapBuilder
 from crawler.parsers.sitemap.model import NotASitemap, SitemapTooLarge
 from crawler.parsers.text import one_line, printable, unescape
 from crawler.parsers.xml import UnreadableXml
@@ -35,7 +35,7 @@ _EXTENSIONS = frozenset({b"image", b"video", b"news", b"pagemap"})
 _NEWS_FIELDS = frozenset({b"title", b"publication_date"})
 
 
-def read_xml_sitemap(body: bytes, root_start: int, listing: Listing) -> None:
+def read_xml_sitemap(body: bytes, root_start: int, listing: SitemapBuilder) -> None:
     body = _with_entities_expanded(body, root_start)
     fields: dict[bytes, bytes] = {}
     entry = extension = own_prefix = b""
@@ -79,7 +79,7 @@ def read_xml_sitemap(body: bytes, root_start: int, listing: Listing) -> None:
     listing.cut_off = is_open or bool(entry)
 
 
-def _add(entry: bytes, fields: dict[bytes, bytes], listing: Listing) -> None:
+def _add(entry: bytes, fields: dict[bytes, bytes], listing: SitemapBuilder) -> None:
     if not entry:
         return
     location = fields.get(b"loc", b"")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from crawler.new_source import NewSource
+from crawler.model.new_source import NewSource
 from crawler.parsers.source_list.decoding import LARGEST_FILE, decode_list
 from crawler.parsers.source_list.fields import clean_tags
 from crawler.parsers.source_list.json_list import is_json, read_json

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from crawler.new_source import NewSource
+from crawler.model.new_source import NewSource
 from crawler.parsers.source_list.refusals import BadValue
 from crawler.parsers.source_list.state import read_state, state_places
 from crawler.parsers.source_list.url import clean_url

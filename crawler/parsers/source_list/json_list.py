@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from crawler.new_source import NewSource
+from crawler.model.new_source import NewSource
 from crawler.parsers.source_list.fields import Columns
 from crawler.parsers.source_list.lines import HEAD_LINES, content_lines, is_comment, read_urls
 from crawler.parsers.source_list.refusals import BadValue, Refusal, UnreadableList

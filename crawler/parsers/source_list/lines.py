@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from crawler.new_source import NewSource
+from crawler.model.new_source import NewSource
 from crawler.parsers.source_list.refusals import BadValue, Refusal
 from crawler.parsers.source_list.url import clean_url
 

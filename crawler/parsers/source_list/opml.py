@@ -11,7 +11,7 @@ from html.entities import html5
 from itertools import chain, pairwise
 from urllib.parse import unquote
 
-from crawler.new_source import NewSource
+from crawler.model.new_source import NewSource
 from crawler.parsers.source_list.fields import clean_tags
 from crawler.parsers.source_list.refusals import BadValue, Refusal, UnreadableList
 from crawler.parsers.source_list.url import clean_url

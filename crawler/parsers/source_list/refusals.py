@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from crawler.urls import hide_password
+from crawler.util.urls import hide_password
 
 _LONGEST_SHOWN = 120
 _PASSWORD_START = re.compile(r"(?<=\w):(?!//)")

@@ -6,13 +6,13 @@ from enum import StrEnum
 from functools import partial
 from typing import Any
 
-from crawler.new_source import CarriedState
+from crawler.model.new_source import CarriedState
+from crawler.model.outcomes import ErrorClass
+from crawler.model.state import Status
 from crawler.parsers.dates import parse_date
 from crawler.parsers.source_list.refusals import BadValue
 from crawler.parsers.source_list.values import count, text_of, truth, whole_seconds
 from crawler.parsers.text import one_line
-from crawler.policy.outcomes import ErrorClass
-from crawler.policy.schedule import Status
 
 
 def _choice(choices: type[StrEnum], field: str, text: str) -> str:

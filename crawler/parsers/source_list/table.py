@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from crawler.new_source import NewSource
+from crawler.model.new_source import NewSource
 from crawler.parsers.source_list.fields import Columns
 from crawler.parsers.source_list.layout import Header, find_delimiter, find_header, usual_width
 from crawler.parsers.source_list.lines import content_lines, is_comment, read_urls

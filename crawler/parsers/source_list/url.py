@@ -6,7 +6,7 @@ from urllib.parse import quote, urlsplit
 import idna
 
 from crawler.parsers.source_list.refusals import BadValue
-from crawler.policy.addresses import literal_address
+from crawler.util.addresses import literal_address
 
 LONGEST_URL = 8000
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from crawler.parsers.source_list.refusals import BadValue
-from crawler.times import parse_duration
+from crawler.util.times import parse_duration
 
 _NOTHING = {"", "-", "null", "NULL", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "\\N"}
 _TRUTHS = {

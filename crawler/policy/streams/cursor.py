@@ -5,8 +5,7 @@ from enum import StrEnum
 from itertools import islice
 from statistics import median_low
 
-from crawler.policy.streams.listings import POLLS_TO_CONVINCE, Listing, Streak
-from crawler.policy.streams.model import (
+from crawler.model.streams import (
     MAX_BACKLOG_IDS,
     Answer,
     Changes,
@@ -18,6 +17,7 @@ from crawler.policy.streams.model import (
     Read,
     Reason,
 )
+from crawler.policy.streams.listings import POLLS_TO_CONVINCE, Listing, Streak
 from crawler.policy.streams.owed import Owed
 from crawler.policy.streams.scan import Scan
 
@@ -27,7 +27,7 @@ LONG_HOLE = 1000
 FALLBACKS_KEPT = 8
 
 
-class Verdict(StrEnum):
+class Head(StrEnum):
     FOUND = "found"
     EMPTY = "empty"
     REJECTED = "rejected"
@@ -109,11 +109,11 @@ class Cursor:
         self._scan.probing |= self.position.mode == Mode.IDS
         self._rescan()
 
-    def polled(self, listing: Listing, now: float, *, overlapped: bool = True) -> Verdict:
+    def polled(self, listing: Listing, now: float, *, overlapped: bool = True) -> Head:
         """`overlapped` is False if it wanted an overlap and paging back found none."""
         if not listing.created:
             self.poll_failed()
-            return Verdict.EMPTY
+            return Head.EMPTY
         self._undo_poisoning()
         position = self.position
         if not overlapped:
@@ -124,10 +124,10 @@ class Cursor:
         if self._judge(listing, now):
             self._trusts_head, self._warned = True, False
             self._rescan()
-            return Verdict.FOUND
+            return Head.FOUND
         self.poll_failed()
         self._note_unread(bool(listing.fresh), now)
-        return Verdict.REJECTED
+        return Head.REJECTED
 
     def next_read(self, now: float, room: int, *, forward: bool, again: bool) -> Read | None:
         """At most `room` ids. `forward` and `again` are False for what is backing off."""

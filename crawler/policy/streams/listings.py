@@ -4,8 +4,8 @@ from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import median_low
 
-from crawler.policy.streams.model import MAX_BACKLOG_IDS
-from crawler.times import HOUR
+from crawler.model.streams import MAX_BACKLOG_IDS
+from crawler.util.times import HOUR
 
 # Generous, because the service's clock is not ours.
 FRESH_FOR = HOUR

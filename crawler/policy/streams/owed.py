@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
-from crawler.policy.streams.model import MAX_BACKLOG_IDS, Answer, Changes, Debt, Gap, Reason
-from crawler.times import MINUTE
+from crawler.model.streams import MAX_BACKLOG_IDS, Answer, Changes, Debt, Gap, Reason
+from crawler.util.times import MINUTE
 
 # Hacker News lets an author hold a comment back for ten minutes.
 WITHHELD_FOR = 11 * MINUTE

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from crawler.times import MINUTE
+from crawler.util.times import MINUTE
 
 LONGEST_BACKOFF = 60
 # A header that asks for more is taken for a mistake.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crawler.policy.streams.model import MAX_BACKLOG_IDS
+from crawler.model.streams import MAX_BACKLOG_IDS
 
 # This many absent ids in a row may be the end of what has been issued.
 BLANK_RUN = 100

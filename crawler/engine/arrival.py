@@ -1,0 +1,50 @@
+"""What a build does at start-up, for every spider that it has."""
+
+import logging
+from collections.abc import Mapping
+
+from scrapy import Spider
+
+from crawler.engine.adding import read_targets
+from crawler.errors import RevisitError
+from crawler.model.new_source import NewSource
+from crawler.store import rollouts
+from crawler.store.database import Connection
+from crawler.util.text import counted
+
+logger = logging.getLogger(__name__)
+
+
+def announce(
+    connection: Connection, spiders: Mapping[str, type[Spider]], running: Spider | None = None
+) -> None:
+    """Seed default sources, and make due the sources that were waiting for these spiders.
+
+    A mistake in a spider's `default_sources` stops that spider's own crawl and no other.
+    """
+    defaults = _defaults_of(running) if running else []
+    names = [running.name] if running else []
+    for name, spider in spiders.items():
+        # A plain Scrapy spider has no such attribute, and takes no sources.
+        if name not in names and hasattr(spider, "default_sources"):
+            names.append(name)
+            try:
+                defaults += _defaults_of(spider)
+            except RevisitError as error:
+                logger.warning("%s", error)
+    rollouts.seed(connection, defaults)
+    if woken := rollouts.wake(connection, names):
+        logger.info("Due now, as this build has their spiders: %s", counted(woken, "source"))
+
+
+def _defaults_of(spider: Spider | type[Spider]) -> list[NewSource]:
+    targets = getattr(spider, "default_sources", ())
+    if isinstance(targets, property):
+        return []  # known only to a running spider
+    try:
+        targets = [targets] if isinstance(targets, str) else list(targets or ())
+        if not all(isinstance(target, str) for target in targets):
+            raise TypeError("it must be a list of URLs")
+        return read_targets(targets, NewSource(""), [spider.name], spider.name).sources
+    except (RevisitError, TypeError) as error:
+        raise RevisitError(f"default_sources of {spider.name}: {error}") from None

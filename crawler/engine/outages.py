@@ -1,0 +1,192 @@
+"""Holds each network failure until there is evidence of whose fault it was."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+import psycopg
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+
+from crawler.engine.downloader import BEGAN_KEY
+from crawler.engine.politeness import Politeness
+from crawler.engine.wiring import Shared
+from crawler.engine.witnesses import Witnesses
+from crawler.engine.worker import Worker
+from crawler.errors import DatabaseUnavailable, RevisitError
+from crawler.model.outcomes import ErrorClass, Failed, Miss, Need
+from crawler.net.budget import BUDGET_KEY
+from crawler.net.dialling import ATTEMPT_KEY, Attempt
+from crawler.policy.evidence import SILENT_SITES, Evidence, Verdict
+from crawler.store.outages import Witness, note_outage
+from crawler.util.text import one_line
+from crawler.util.times import rough_duration
+from crawler.util.urls import site_of
+
+logger = logging.getLogger(__name__)
+
+# How long ordinary traffic has to supply the evidence before witnesses are asked.
+GRACE = 0.3
+# In an outage they are asked again after a tenth of its length, within these bounds.
+SHORTEST_PAUSE, LONGEST_PAUSE = 1, 30
+_NO_DATABASE = (DatabaseUnavailable, psycopg.Error)
+
+
+class Outages(Shared):
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._worker = Worker.from_crawler(crawler)
+        self._politeness = Politeness.from_crawler(crawler)
+        self._link = self._worker.new_link()
+        self._witnesses = Witnesses(crawler, self._link)
+        self._evidence = {need: Evidence() for need in Need}
+        self._ask_again_at = dict.fromkeys(Need, 0.0)
+        self._waiting: dict[Miss, asyncio.Future[Verdict]] = {}
+        self._watching: asyncio.Task[None] | None = None
+        self._reported: str | None = None
+        crawler.signals.connect(self._downloaded, signals.response_downloaded)
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    @property
+    def cause(self) -> str | None:
+        """What is out, if anything is."""
+        out = (
+            need for need, evidence in self._evidence.items() if evidence.outage_since is not None
+        )
+        return next((need.value for need in out), None)
+
+    async def judge(self, failure: Failed) -> Failed:
+        """The failure as it is to be recorded."""
+        if not (miss := failure.miss):
+            return failure
+        # Where no witness can speak to its need, the route is all that can be checked.
+        for each in dict.fromkeys([miss, replace(miss, need=Need.ROUTE)]):
+            if await self._verdict(each) is Verdict.EXCUSE:
+                break
+        else:
+            return failure
+        if failure.error is ErrorClass.LOCAL:
+            return failure
+        excuse = f"outage, {self.cause}" if self.cause else "our own network may have been down"
+        detail = one_line(f"{excuse}; {failure.error}: {failure.detail}")
+        return replace(failure, error=ErrorClass.LOCAL, detail=detail)
+
+    async def _verdict(self, miss: Miss) -> Verdict:
+        self._evidence[miss.need].missed(miss)
+        verdict = self._waiting.setdefault(miss, asyncio.get_running_loop().create_future())
+        self._settle([miss])
+        if not self._watching or self._watching.done():
+            self._watching = asyncio.create_task(self._watch())
+        return await asyncio.shield(verdict)
+
+    def _downloaded(self, request: Request) -> None:
+        site, attempt = site_of(request.url), request.meta.get(ATTEMPT_KEY) or Attempt()
+        needs = attempt.vouches_for
+        if request.method == "GET" and not site.endswith(".onion"):
+            budget = request.meta.get(BUDGET_KEY)
+            witness = Witness(request.url, budget.seconds if budget else 0)
+            self._witnesses.remember(site, witness, needs)
+        self._answered(site, request.meta[BEGAN_KEY], needs)
+
+    def _answered(self, site: str, began: float, needs: list[Need]) -> None:
+        for need in needs:
+            self._evidence[need].answered(site, began, time.monotonic())
+        self._settle(list(self._waiting))
+
+    def _settle(self, misses: list[Miss], otherwise: Verdict | None = None) -> None:
+        for miss in misses:
+            verdict = self._evidence[Need.ROUTE].verdict(miss)
+            if verdict is not Verdict.EXCUSE:
+                verdict = self._evidence[miss.need].verdict(miss)
+            if (verdict := verdict or otherwise) and miss in self._waiting:
+                self._waiting.pop(miss).set_result(verdict)
+
+    async def _watch(self) -> None:
+        try:
+            while self._waiting or self.cause or self._reported:
+                await asyncio.sleep(GRACE)
+                if self._worker.is_stopping:
+                    return
+                await asyncio.gather(*map(self._inquire, self._evidence))
+                await self._report()
+        finally:
+            self._settle(list(self._waiting), Verdict.EXCUSE)
+
+    async def _inquire(self, need: Need) -> None:
+        evidence, now = self._evidence[need], time.monotonic()
+        misses = [miss for miss in self._waiting if miss.need is need]
+        since = evidence.outage_since
+        if since is not None and now >= self._ask_again_at[need]:
+            self._ask_again_at[need] = now + min(
+                max((now - since) / 10, SHORTEST_PAUSE), LONGEST_PAUSE
+            )
+        elif not misses:
+            return
+        failing = {miss.site for miss in misses}
+        try:
+            witnesses = await self._witnesses.choose(failing, need, self._politeness.cooling_for)
+        except _NO_DATABASE:
+            self._settle(misses, Verdict.EXCUSE)
+            return
+        if witnesses.keys() == failing and len(failing) == 1:
+            witnesses = {}
+
+        def enough() -> bool:
+            is_open = evidence.outage_since is not None or any(m in self._waiting for m in misses)
+            return self._worker.is_stopping or not is_open
+
+        heard = await self._witnesses.ask(witnesses, need, self._answered, enough)
+        misses = [miss for miss in misses if miss in self._waiting]
+        if not misses or self._worker.is_stopping:
+            return
+        if not heard and self._others_may_yet_answer(misses):
+            return
+        # A site's own silence is no evidence about it.
+        silent = not any(heard.values()) and len(failing | heard.keys()) > 1
+        if silent if heard else evidence.many_are_silent:
+            evidence.declare_outage(min(miss.began for miss in misses), time.monotonic())
+            self._settle(list(self._waiting))
+        self._settle(misses, Verdict.COUNT)
+
+    def _others_may_yet_answer(self, misses: list[Miss]) -> bool:
+        """With no witness, failures that come at once must not outvote fetches under way."""
+        waited = time.monotonic() - min(miss.ended for miss in misses)
+        is_busy = self._crawler.engine.downloader.active or (
+            len({miss.site for miss in misses}) < SILENT_SITES and self._has_queued_requests()
+        )
+        return bool(is_busy) and waited < 2 * self._worker.config.fetch_timeout
+
+    def _has_queued_requests(self) -> bool:
+        scheduler = self._crawler.engine.scheduler
+        return scheduler is not None and scheduler.has_pending_requests()
+
+    async def _report(self) -> None:
+        starts = [each.outage_since for each in self._evidence.values() if each.outage_since]
+        lasted = time.monotonic() - min(starts) if starts else 0
+        if lasted > self._worker.config.lease and not self._worker.options.follow:
+            self._worker.give_up(self._error(f" for {rough_duration(lasted)}"))
+        if self.cause == self._reported:
+            return
+        self._reported = self.cause
+        if self.cause:
+            self._crawler.stats.inc_value("outages/count")
+            logger.warning("outage: %s, so no source is blamed and claiming slows", self.cause)
+        else:
+            logger.info("The outage is over")
+        with suppress(*_NO_DATABASE):
+            await self._link.run(note_outage, self._worker.leases.worker, self._reported)
+
+    def _error(self, length: str = "") -> RevisitError:
+        return RevisitError(f"an outage{length}: {self.cause}; no source was blamed")
+
+    async def _close(self) -> None:
+        if self._watching:
+            self._watching.cancel()
+            with suppress(*_NO_DATABASE):
+                await self._link.run(note_outage, self._worker.leases.worker, self.cause)
+        if self.cause and not self._worker.options.follow:
+            self._worker.error = self._worker.error or self._error()
+        await self._witnesses.close()
+        await self._link.close()

@@ -1,0 +1,127 @@
+"""Fetches each origin's robots.txt once for all who wait for it, and keeps it for a day."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from contextlib import suppress
+from typing import NamedTuple
+
+import psycopg
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from crawler.engine.downloader import PACED_KEY
+from crawler.engine.worker import Worker
+from crawler.errors import DatabaseUnavailable, FetchError
+from crawler.model.outcomes import NETWORK_LEVEL, ErrorClass
+from crawler.net.budget import TIMEOUT_KEY
+from crawler.parsers.robots import Robots, product_token, robots_text
+from crawler.store.robots import last_good_copy, save_copy
+from crawler.store.thread import DatabaseThread
+from crawler.util.times import DAY, HOUR
+
+# In characters of rules, which take about ten times that once parsed.
+CACHE_SIZE = 4 * 1024 * 1024
+_ENTRY_SIZE = 256
+_PARSED_ASIDE_FROM = 16 * 1024
+_UNREACHABLE = NETWORK_LEVEL | {ErrorClass.HTTP_5XX, ErrorClass.THROTTLED, ErrorClass.LOCAL}
+
+
+class _Kept(NamedTuple):
+    robots: Robots
+    expires: float
+
+
+class RobotsCache:
+    """The least recently used go first."""
+
+    def __init__(self, size: int = CACHE_SIZE) -> None:
+        self._room = size
+        self._kept: OrderedDict[str, _Kept] = OrderedDict()
+
+    def get(self, origin: str, now: float) -> Robots | None:
+        kept = self._kept.get(origin)
+        if not kept or kept.expires <= now:
+            return None
+        self._kept.move_to_end(origin)
+        return kept.robots
+
+    def put(self, origin: str, robots: Robots, expires: float) -> None:
+        if origin in self._kept:
+            self._drop(origin)
+        self._kept[origin] = _Kept(robots, expires)
+        self._room -= len(robots.text) + _ENTRY_SIZE
+        while self._room < 0:
+            self._drop(next(iter(self._kept)))
+
+    def _drop(self, origin: str) -> None:
+        self._room += len(self._kept.pop(origin).robots.text) + _ENTRY_SIZE
+
+
+class RobotsFiles:
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        self._crawler = crawler
+        self._token = product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"])
+        self._cache = RobotsCache()
+        self._fetching: dict[str, asyncio.Task[Robots]] = {}
+        self._link: DatabaseThread | None = None
+        with suppress(NotConfigured):  # a plain spider has no database
+            self._link = Worker.from_crawler(crawler).new_link()
+            crawler.signals.connect(self._link.close, signals.spider_closed)
+
+    def cached(self, origin: str) -> Robots | None:
+        return self._cache.get(origin, time.monotonic())
+
+    async def fetch(self, origin: str, budget: float | None) -> Robots:
+        """Raises FetchError if the file cannot be reached and there is no earlier copy."""
+        if origin not in self._fetching:
+            self._fetching[origin] = task = asyncio.create_task(self._load(origin, budget))
+            task.add_done_callback(lambda _: self._fetching.pop(origin))
+        return await asyncio.shield(self._fetching[origin])
+
+    async def _load(self, origin: str, budget: float | None) -> Robots:
+        try:
+            text, lifetime = await self._download(origin, budget), DAY
+        except FetchError as error:
+            copy = await self._last_good_copy(origin)
+            if copy is None:
+                raise error.about("robots.txt") from None
+            text, lifetime = copy, HOUR
+        else:
+            if self._link:
+                with suppress(DatabaseUnavailable, psycopg.Error):
+                    await self._link.run(save_copy, origin, text)
+        if len(text) > _PARSED_ASIDE_FROM:
+            robots = await asyncio.to_thread(Robots, text, self._token)
+        else:
+            robots = Robots(text, self._token)
+        self._cache.put(origin, robots, time.monotonic() + lifetime)
+        return robots
+
+    async def _download(self, origin: str, budget: float | None) -> str:
+        meta = {
+            "dont_obey_robotstxt": True,
+            "handle_httpstatus_list": (),
+            "allow_offsite": True,
+            TIMEOUT_KEY: budget,
+            # It takes the turn of the request that needs it.
+            PACED_KEY: True,
+        }
+        self._crawler.stats.inc_value("robotstxt/request_count")
+        try:
+            response = await self._crawler.engine.download_async(
+                Request(f"{origin}/robots.txt", meta=meta)
+            )
+        except FetchError as error:
+            if error.error in _UNREACHABLE:
+                raise
+            return ""  # a 4xx, a redirect loop and the like: there is no such file
+        return robots_text(response.body)
+
+    async def _last_good_copy(self, origin: str) -> str | None:
+        try:
+            return await self._link.run(last_good_copy, origin) if self._link else None
+        except (DatabaseUnavailable, psycopg.Error) as error:
+            raise FetchError(ErrorClass.LOCAL, f"cannot read robots.txt's copy: {error}") from None

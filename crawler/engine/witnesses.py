@@ -1,0 +1,136 @@
+"""Asks healthy sources whether our network works."""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from itertools import islice
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from crawler.errors import FetchError, SourceTrouble
+from crawler.model.config import Config
+from crawler.model.outcomes import ErrorClass, Need
+from crawler.net.budget import BUDGET_KEY, Budget
+from crawler.net.dialling import ATTEMPT_KEY, Attempt
+from crawler.net.failures import classify
+from crawler.net.handler import FRESH_LOOKUP_KEY, HttpHandler
+from crawler.store import outages
+from crawler.store.outages import Witness
+from crawler.store.thread import DatabaseThread
+from crawler.util.urls import split_login
+
+ASKED = 5
+# The first ones are the likeliest to answer. The rest are drawn, so that no dead few can stand in
+# for the whole network.
+ASKED_IN_ORDER = 2
+CANDIDATES = 50
+STAGGER = 0.3
+
+
+class Witnesses:
+    def __init__(self, crawler: Crawler, link: DatabaseThread) -> None:
+        self._crawler = crawler
+        self._link = link
+        self._timeout = Config.from_settings(crawler.settings).fetch_timeout
+        self._handler: HttpHandler | None = None
+        # The sites that answered last in this run.
+        self._answering: dict[Need, dict[str, Witness]] = {need: {} for need in Need}
+
+    def remember(self, site: str, witness: Witness, needs: Collection[Need]) -> None:
+        for need in needs:
+            recent = self._answering[need]
+            recent.pop(site, None)
+            recent[site] = witness
+            if len(recent) > ASKED:
+                del recent[next(iter(recent))]
+
+    async def choose(
+        self, failing: Collection[str], need: Need, resting: Callable[[str], float]
+    ) -> dict[str, Witness]:
+        """Sites and their URLs, in the order in which to ask them."""
+        named = need is Need.RESOLVER
+        stored = await self._link.run(outages.witnesses, failing, named=named, limit=CANDIDATES)
+        known = dict(reversed(self._answering[need].items())) | stored
+        sites = sorted((site for site in known if not resting(site)), key=failing.__contains__)
+        # One that is given longer than the rest would hold up the verdict.
+        quick = [site for site in sites if known[site].seconds <= self._timeout]
+        sites = quick if set(quick) - set(failing) else sites
+        others = sites[ASKED_IN_ORDER:]
+        random.shuffle(others)
+        others.sort(key=failing.__contains__)
+        return {site: known[site] for site in islice(sites[:ASKED_IN_ORDER] + others, ASKED)}
+
+    async def ask(
+        self,
+        witnesses: Mapping[str, Witness],
+        need: Need,
+        on_answer: Callable[[str, float, list[Need]], None],
+        enough: Callable[[], bool],
+    ) -> dict[str, bool]:
+        """Whether each answered, but for those whose answer says nothing of `need`.
+
+        They are asked one after another until there is `enough`.
+        """
+        heard: dict[str, bool] = {}
+
+        async def hear(site: str) -> None:
+            began = time.monotonic()
+            with suppress(FetchError):
+                needs = await self._request(witnesses[site], "HEAD")
+                if need in needs or not needs:
+                    heard[site] = bool(needs)
+                if needs:
+                    on_answer(site, began, needs)
+
+        unasked, asking = list(witnesses), set[asyncio.Task[None]]()
+        try:
+            while (unasked or asking) and not enough():
+                if unasked:
+                    asking.add(asyncio.create_task(hear(unasked.pop(0))))
+                _, asking = await asyncio.wait(
+                    asking, timeout=STAGGER, return_when=asyncio.FIRST_COMPLETED
+                )
+        finally:
+            for task in asking:
+                task.cancel()
+        return heard
+
+    async def _request(self, witness: Witness, method: str) -> list[Need]:
+        """What its answer vouches for: nothing, for silence. Raises if it is no witness."""
+        self._handler = self._handler or HttpHandler(self._crawler)
+        budget = Budget(max(self._timeout, witness.seconds))
+        request = Request(
+            split_login(witness.url)[0],
+            method=method,
+            headers={"User-Agent": self._crawler.settings["USER_AGENT"]},
+            meta={BUDGET_KEY: budget, FRESH_LOOKUP_KEY: True, "download_maxsize": 1},
+        )
+        try:
+            await self._handler.download_request(request)
+        except Exception as exception:
+            error = (
+                exception
+                if isinstance(exception, FetchError)
+                else classify(exception, request.meta[ATTEMPT_KEY], budget)
+            )
+            if (
+                not error
+                or error.error is ErrorClass.BLOCKED_HOST
+                or ATTEMPT_KEY not in request.meta
+            ):
+                raise SourceTrouble(repr(exception)) from None
+            was_dropped = error.error is ErrorClass.CONNECTION_FAILED and "headers" in error.detail
+            if was_dropped and method == "HEAD":
+                return await self._request(witness, "GET")
+            # Even a malformed answer has crossed the network.
+            if error.error not in (ErrorClass.FETCH_FAILED, ErrorClass.TOO_LARGE):
+                return []
+        attempt: Attempt = request.meta[ATTEMPT_KEY]
+        return attempt.vouches_for
+
+    async def close(self) -> None:
+        if self._handler:
+            await self._handler.close()

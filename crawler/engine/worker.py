@@ -1,0 +1,163 @@
+"""This crawl as a worker: its database, its row in `workers`, and what to do when they fail."""
+
+import asyncio
+import logging
+import os
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import TypeVar
+
+import psycopg
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider, NotConfigured
+from scrapy.utils.misc import load_object
+
+from crawler.engine.adding import read_targets
+from crawler.engine.arrival import announce
+from crawler.engine.pruning import Pruning
+from crawler.engine.scheduler import SiteScheduler
+from crawler.engine.spider_loader import load_spiders
+from crawler.engine.wiring import Shared, worker_started
+from crawler.errors import DatabaseUnavailable, RevisitError
+from crawler.model.config import Config, RunOptions, flag
+from crawler.model.new_source import NewSource
+from crawler.store import fleet, workers
+from crawler.store.database import Connection, Database, describe
+from crawler.store.leases import Leases
+from crawler.store.thread import DatabaseThread
+from crawler.util.logs import say
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+RECONNECT_PAUSE = 1
+LEAST_PATIENCE = 10
+PARENT_POLL = 1
+
+
+class Worker(Shared):
+    started_at: datetime
+    _leases: Leases
+    _started_by_our_clock: float
+
+    def __init__(self, crawler: Crawler) -> None:
+        options = getattr(crawler.spider, "run_options", None)
+        if not isinstance(options, RunOptions):
+            raise NotConfigured
+        # Not `issubclass`: Scrapy's metaclass says yes to any scheduler.
+        if SiteScheduler not in load_object(crawler.settings["SCHEDULER"]).__mro__:
+            raise RevisitError("a SourceSpider needs its own scheduler: do not set SCHEDULER")
+        self._crawler = crawler
+        self._closing: asyncio.Task[None] | None = None
+        self.options = options
+        self.config = Config.from_settings(crawler.settings)
+        self.database = Database(self.config)
+        # The id of the scrapyd job that this is.
+        self.job: str | None = crawler.settings["CRAWL_JOB"] or None
+        self._until_idle = flag("CRAWL_UNTIL_IDLE", crawler.settings["CRAWL_UNTIL_IDLE"] or False)
+        self._parent = os.getppid()
+        self._watching: asyncio.Task[None] | None = None
+        self._pruning: Pruning | None = None
+        self.started = False
+        # Why the crawl could not do its job.
+        self.error: RevisitError | None = None
+        crawler.signals.connect(self._start, signals.spider_opened)
+        crawler.signals.connect(self._stop, signals.spider_closed)
+
+    @property
+    def leases(self) -> Leases:
+        """With CRAWL_UNTIL_IDLE, what falls due during the run is part of it."""
+        if not (self._until_idle and self._leases.due_by):
+            return self._leases
+        elapsed = timedelta(seconds=time.monotonic() - self._started_by_our_clock)
+        return replace(self._leases, due_by=self.started_at + elapsed)
+
+    @property
+    def is_stopping(self) -> bool:
+        return bool(self.error) or not self._crawler.engine.running
+
+    def new_link(self) -> DatabaseThread:
+        return DatabaseThread(self.database, patience=max(self.config.lease, LEAST_PATIENCE))
+
+    async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Keep trying while the database is away: for one lease, or for good with `follow`."""
+        deadline = time.monotonic() + self.config.lease
+        warned = False
+        while True:
+            try:
+                return await attempt()
+            except DatabaseUnavailable as error:
+                is_late = time.monotonic() > deadline and not self.options.follow
+                if warned and (is_late or self.is_stopping):
+                    self.give_up(error)
+                    raise
+                if warned:
+                    await asyncio.sleep(RECONNECT_PAUSE)
+                elif not self.error:
+                    logger.warning("%s; trying again", error)
+                warned = True
+
+    def give_up(self, error: RevisitError) -> None:
+        self.error = self.error or error
+        self._close(str(error))
+
+    def _close(self, reason: str) -> None:
+        engine = self._crawler.engine
+        if not self._closing and engine.running:
+            self._closing = asyncio.create_task(engine.close_spider_async(reason=reason))
+
+    async def _start(self) -> None:
+        link = DatabaseThread(self.database, patience=None)  # an import takes as long as it takes
+        try:
+            await link.run(self._prepare)
+        except Exception as error:
+            cause = describe(error) if isinstance(error, psycopg.Error) else str(error)
+            self.error = self.error or RevisitError(cause)
+            if not isinstance(error, RevisitError | psycopg.Error):
+                logger.exception("The crawl could not start")
+            raise CloseSpider(cause) from None
+        finally:
+            await link.close()
+        self.started = True
+        self._pruning = Pruning(self.new_link)
+        if self.job and (self.options.follow or self._until_idle):
+            self._watching = asyncio.create_task(self._end_with_scrapyd())
+        await self._crawler.signals.send_catch_log_async(worker_started)
+
+    async def _stop(self, reason: str) -> None:
+        if self._watching:
+            self._watching.cancel()
+        if self._pruning:
+            await self._pruning.stop(at_once=reason != "finished")
+
+    async def _end_with_scrapyd(self) -> None:
+        """scrapyd leaves its jobs running when it stops, and then nothing could cancel this one."""
+        while os.getppid() == self._parent:  # noqa: ASYNC110
+            await asyncio.sleep(PARENT_POLL)
+        logger.warning("scrapyd has gone, so this job stops")
+        self._close("scrapyd has gone")
+
+    def _prepare(self, connection: Connection) -> None:
+        spider = self._crawler.spider
+        assert spider
+        spiders = load_spiders(self._crawler.settings)
+        announce(connection, spiders, running=spider)
+        if self.options.add:
+            known = {spider.name, *spiders}
+            addition = read_targets(self.options.add, NewSource(""), known, spider.name)
+            say(addition.store(connection, self.config.recheck))
+        worker, started_at = workers.register(
+            connection, spider.name, self.config.heartbeat_interval
+        )
+        if self.job:
+            fleet.note_job(connection, worker, self.job)
+        self.started_at, self._started_by_our_clock = started_at, time.monotonic()
+        self._leases = Leases(
+            worker=worker,
+            spider=spider.name,
+            lease=timedelta(seconds=self.config.lease),
+            due_by=None if self.options.follow else started_at,
+        )

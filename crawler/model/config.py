@@ -1,0 +1,143 @@
+"""Settings and spider arguments, checked and typed."""
+
+import math
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import ip_network
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from scrapy.settings import BaseSettings
+
+from crawler.errors import RevisitError
+from crawler.util.addresses import Network
+from crawler.util.times import DAY, LONGEST_DURATION
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Config:
+    database_url: str | None
+    data_dir: Path | None
+    postgres_bin: Path | None
+    fetch_timeout: float
+    tor_timeout: float
+    tor_proxy: str | None
+    render_timeout: float
+    render_settle: float
+    render_scrolls: int
+    render_slots: int
+    browser: str | None
+    max_size: int
+    recheck: float
+    park_after: int
+    allowed_networks: tuple[Network, ...]
+    heartbeat_interval: float
+    lease: float
+
+    @classmethod
+    def from_settings(cls, settings: BaseSettings) -> Self:
+        def seconds(name: str) -> float:
+            return number(name, settings[name])
+
+        recheck_days = settings["CRAWL_RECHECK_DAYS"]
+        return cls(
+            database_url=settings["CRAWL_DATABASE_URL"] or None,
+            data_dir=_folder(settings["CRAWL_DATA_DIR"]),
+            postgres_bin=_folder(settings["CRAWL_POSTGRES_BIN"]),
+            fetch_timeout=seconds("CRAWL_FETCH_TIMEOUT"),
+            tor_timeout=seconds("CRAWL_TOR_TIMEOUT"),
+            tor_proxy=_socks_url(settings["CRAWL_TOR_PROXY"]),
+            render_timeout=seconds("CRAWL_RENDER_TIMEOUT"),
+            render_settle=number("CRAWL_RENDER_SETTLE", settings["CRAWL_RENDER_SETTLE"], zero=True),
+            render_scrolls=int(
+                number("CRAWL_RENDER_SCROLLS", settings["CRAWL_RENDER_SCROLLS"], zero=True)
+            ),
+            render_slots=whole_number("CRAWL_RENDER_SLOTS", settings["CRAWL_RENDER_SLOTS"]),
+            browser=settings["CRAWL_BROWSER"] or None,
+            max_size=whole_number("DOWNLOAD_MAXSIZE", settings["DOWNLOAD_MAXSIZE"]),
+            recheck=number("CRAWL_RECHECK_DAYS", recheck_days, most=LONGEST_DURATION // DAY) * DAY,
+            park_after=whole_number("CRAWL_PARK_AFTER", settings["CRAWL_PARK_AFTER"]),
+            allowed_networks=tuple(
+                _network(text.strip())
+                for text in settings.getlist("CRAWL_ALLOW_NETWORKS")
+                if text.strip()
+            ),
+            heartbeat_interval=seconds("CRAWL_HEARTBEAT_INTERVAL"),
+            lease=seconds("CRAWL_LEASE"),
+        )
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """The `-a` arguments that every source spider takes."""
+
+    add: list[str]
+    limit: int | None
+    follow: bool
+
+    @classmethod
+    def take_from(cls, arguments: dict[str, Any], own: Collection[str] | None) -> Self:
+        known = ["add", "limit", "follow", *(own or ())]
+        for name in arguments:
+            # scrapyd passes `_job` and `_version`.
+            if own is not None and name not in known and not name.startswith("_"):
+                raise RevisitError(
+                    f"there is no argument -a {name}; choose from: {', '.join(known)}"
+                )
+        add, limit = arguments.pop("add", []), arguments.pop("limit", None)
+        return cls(
+            add=[add] if isinstance(add, str) else list(add),
+            limit=None if limit is None else whole_number("-a limit", limit),
+            follow=flag("-a follow", arguments.pop("follow", False)),
+        )
+
+
+def number(name: str, value: object, *, zero: bool = False, most: int = LONGEST_DURATION) -> float:
+    try:
+        result = float(str(value))
+    except ValueError:
+        result = math.nan
+    if not (0 < result <= most or (zero and result == 0)):
+        wanted = f"at most {most}" if result > most else "0 or more" if zero else "above 0"
+        raise RevisitError(f"{name} must be a number, {wanted}, not {value!r}")
+    return result
+
+
+def whole_number(name: str, value: object) -> int:
+    text = str(value).strip()
+    if not (text.isdecimal() and int(text) > 0):
+        raise RevisitError(f"{name} must be a whole number above 0, not {value!r}")
+    return int(text)
+
+
+def flag(name: str, value: object) -> bool:
+    text = str(value).strip().lower()
+    if text not in {"true", "yes", "on", "1", "false", "no", "off", "0"}:
+        raise RevisitError(f"{name} must be true or false, not {value!r}")
+    return text in {"true", "yes", "on", "1"}
+
+
+def _folder(value: str | Path | None) -> Path | None:
+    return Path(value).expanduser().absolute() if value else None
+
+
+def _socks_url(value: str | None) -> str | None:
+    if not value:
+        return None
+    scheme, _, address = value.strip().rpartition("://")
+    url = f"socks5://{address}"
+    with suppress(ValueError):
+        if scheme in ("", "socks5", "socks5h") and urlsplit(url).hostname and urlsplit(url).port:
+            return url
+    raise RevisitError("CRAWL_TOR_PROXY must be a SOCKS5 proxy, as in socks5://127.0.0.1:9050")
+
+
+def _network(text: str) -> Network:
+    try:
+        return ip_network(text, strict=False)
+    except ValueError:
+        raise RevisitError(
+            f"CRAWL_ALLOW_NETWORKS takes networks like 10.0.0.0/8 or ::1/128, not {text!r}"
+        ) from None

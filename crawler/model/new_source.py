@@ -1,0 +1,50 @@
+"""A source on its way into the store."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from crawler.model.state import Status
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CarriedState:
+    """How a source stood in another database. With no records comes no validator."""
+
+    enabled: bool = True
+    status: str = Status.NEW
+    last_error: str | None = None
+    last_detail: str | None = None
+    error_count: int = 0
+    interval_seconds: int | None = None
+    last_fetched_at: datetime | None = None
+    last_success_at: datetime | None = None
+    next_fetch_at: datetime | None = None
+    title: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class NewSource:
+    """A source to add. An option left at None keeps what is stored; a 0 resets it."""
+
+    url: str
+    spider: str | None = None
+    every: int | None = None
+    timeout: float | None = None
+    exempt: bool | None = None
+    tags: tuple[str, ...] = ()
+    render: bool | None = None
+    # Only for a source that is not stored yet.
+    state: CarriedState | None = None
+
+    def over(self, other: "NewSource") -> "NewSource":
+        """These options, with those of `other` where none is given, and the tags of both."""
+        return NewSource(
+            url=self.url or other.url,
+            spider=self.spider or other.spider,
+            every=other.every if self.every is None else self.every,
+            timeout=other.timeout if self.timeout is None else self.timeout,
+            exempt=other.exempt if self.exempt is None else self.exempt,
+            tags=other.tags + self.tags,
+            render=other.render if self.render is None else self.render,
+            state=self.state or other.state,
+        )

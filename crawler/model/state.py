@@ -1,0 +1,33 @@
+"""What the store holds of a source."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from crawler.util.times import HOUR
+
+
+class Status(StrEnum):
+    NEW = "new"
+    ACTIVE = "active"
+    RETRYING = "retrying"
+    PARKED = "parked"
+    DEAD = "dead"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class State:
+    """The columns of `sources` that the schedule reads and writes."""
+
+    next_fetch_at: datetime
+    status: str = Status.NEW
+    last_error: str | None = None
+    error_count: int = 0
+    broken_count: int = 0
+    trouble_count: int = 0
+    miss_count: int = 0
+    interval_seconds: int = HOUR
+    record_count: int | None = None
+    pinned: bool = False
+    exempt: bool = False
+    next_rule: str | None = field(default=None, compare=False)

@@ -1,0 +1,1 @@
+"""What `status`, `why` and `probe` find, as data for the terminal and the web alike."""

@@ -1,0 +1,87 @@
+"""Each request that a probe sends, and where its time went."""
+
+import time
+from dataclasses import dataclass, field
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler.net.budget import BUDGET_KEY
+from crawler.net.dialling import ATTEMPT_KEY, LOOKING_UP, Attempt
+from crawler.net.raw_headers import header_of
+from crawler.util.urls import hide_password
+
+PHASES = {
+    LOOKING_UP: "dns",
+    "connecting": "connect",
+    "in the TLS handshake": "tls",
+    "waiting for the headers": "headers",
+    "reading the body": "body",
+}
+_OTHER_PHASES = {
+    "waiting for Tor": "tor",
+    "waiting for the browser": "browser",
+    "loading the page": "load",
+    "running the page methods": "methods",
+    "settling": "settle",
+    "scrolling": "scroll",
+    "reading the page": "read",
+}
+
+
+@dataclass(slots=True)
+class Hop:
+    url: str
+    budget: float
+    http_status: int | None = None
+    content_type: str | None = None
+    # As sent, before any unpacking.
+    bytes: int | None = None
+    # What it took of the budget, which the wait for a browser is no part of.
+    seconds: float = 0
+    phases: dict[str, float] = field(default_factory=dict)
+    # The phase that it was in, if no response came.
+    failed_while: str | None = None
+
+
+class Stopwatch:
+    def __init__(self, crawler: Crawler) -> None:
+        self.hops: list[Hop] = []
+        self._open: dict[Request, tuple[Hop, float]] = {}
+        crawler.signals.connect(self._began, signals.request_reached_downloader)
+        crawler.signals.connect(self._answered, signals.response_downloaded)
+        crawler.signals.connect(self._ended, signals.request_left_downloader)
+
+    def _began(self, request: Request) -> None:
+        budget = request.meta[BUDGET_KEY]
+        self.hops.append(Hop(hide_password(request.url), budget.seconds))
+        self._open[request] = self.hops[-1], budget.spent
+
+    def _answered(self, request: Request, response: Response) -> None:
+        hop, _ = self._open[request]
+        hop.http_status, hop.bytes = response.status, len(response.body)
+        hop.content_type = header_of(response, "Content-Type")
+
+    def _ended(self, request: Request) -> None:
+        ended = time.monotonic()
+        hop, spent_before = self._open.pop(request)
+        hop.seconds = round(request.meta[BUDGET_KEY].spent - spent_before, 4)
+        if not (attempt := request.meta.get(ATTEMPT_KEY)):
+            return
+        hop.failed_while = None if hop.http_status else attempt.phase
+        hop.phases = phases_of(attempt, ended, hop.seconds, request.url.startswith("https:"))
+
+
+def phases_of(attempt: Attempt, ended: float, spent: float, is_tls: bool) -> dict[str, float]:
+    phases: dict[str, float] = {}
+    ends = [*(at for _, at in attempt.marks[1:]), ended]
+    for (phase, began), end in zip(attempt.marks, ends, strict=True):
+        name = PHASES.get(phase) or _OTHER_PHASES.get(phase, phase)
+        if name == "tls" and not is_tls:
+            name = "connect"
+        if name == "dns":
+            # Our own set-up, such as reading the certificate authorities, is not the resolver's.
+            began = min(end, max(began, ended - spent))
+        phases[name] = round(phases.get(name, 0) + end - began, 4)
+    return phases

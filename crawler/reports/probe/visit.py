@@ -1,0 +1,118 @@
+"""Runs the source's own spider for one visit, cut off from the store."""
+
+import asyncio
+import shutil
+import sys
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from scrapy import Request, signals
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import BaseSettings, Settings
+
+from crawler.engine.visits import Part, Step, Visit
+from crawler.errors import RevisitError, as_failure
+from crawler.model.outcomes import ErrorClass, Failed
+from crawler.reports.probe import FOLLOW_UPS_SETTING, UNFOLLOWED_STAT
+from crawler.reports.probe.timings import Hop, Stopwatch
+from crawler.sources import Source
+from crawler.spider import SourceSpider
+from crawler.util.logs import CLEAR_LINE, keep_log_plain
+from crawler.util.text import one_line
+
+_GATHER = "middlewares.gather.GatherMiddleware"
+_PROBE_GATHER = "middlewares.probe.ProbeGatherMiddleware"
+_NO_OUTPUT: dict[str, Any] = {
+    "ITEM_PIPELINES_BASE": {},
+    "ITEM_PIPELINES": {},
+    "FEEDS": {},
+    "EXTENSIONS_BASE": {"crawler.net.loop_lag.LoopLag": 0},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Probed:
+    # Its records include those of its parts.
+    visit: Visit
+    hops: list[Hop]
+    failed_parts: list[Part]
+    unfollowed: int
+
+
+class _Probing(SourceSpider):
+    probed_source: Source
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        # Without them it is no worker, and no component opens the database.
+        del spider.run_options
+        return spider
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        middlewares = settings.getdict("SPIDER_MIDDLEWARES_BASE")
+        middlewares[_PROBE_GATHER] = middlewares.pop(_GATHER)
+        settings.setdict({**_NO_OUTPUT, "SPIDER_MIDDLEWARES_BASE": middlewares}, "cmdline")
+
+    async def start(self) -> AsyncIterator[Any]:
+        source = self.probed_source
+        if not (stream_for := getattr(self, "stream_for", None)):
+            yield self._begin(source)
+            return
+        visit = Visit(source)
+        try:
+            listing = await stream_for(source).listing()
+            visit.records = [comment for comment in listing.items.values() if comment]
+        except RevisitError as error:
+            visit.fail(Failed(ErrorClass.LOCAL, str(error)))
+        except Exception as error:
+            visit.fail(as_failure(error))
+        yield visit
+
+
+def probe(
+    settings: Settings, spider: type[SourceSpider], source: Source, follow_ups: int
+) -> Probed | None:
+    """None if it was stopped before the visit ended."""
+    settings.set(FOLLOW_UPS_SETTING, follow_ups, "cmdline")
+    process = AsyncCrawlerProcess(settings)
+    probing = type(spider.__name__, (_Probing, spider), {"probed_source": source})
+    crawler = process.create_crawler(probing)
+    stopwatch = Stopwatch(crawler)
+    visits: list[Visit] = []
+    steps: list[Step] = []
+
+    def keep(item: object) -> None:
+        if isinstance(item, Step):
+            steps.append(item)
+        elif isinstance(item, Visit) and not item.open_legs:
+            visits.append(item)
+
+    def show(request: Request) -> None:
+        # A site's delay can make a probe of several requests last for minutes.
+        line = one_line(f"Fetching {request.url}", shutil.get_terminal_size().columns - 1)
+        print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
+
+    if sys.stderr.isatty():
+        crawler.signals.connect(show, signals.request_scheduled)
+    crawler.signals.connect(keep, signals.item_scraped)
+    crawler.signals.connect(keep_log_plain, signals.spider_opened)
+    crawl: asyncio.Task[None] = process.crawl(crawler)
+    process.start()
+    if sys.stderr.isatty():
+        print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+    if crawl.done() and not crawl.cancelled():
+        crawl.result()
+    if not visits:
+        return None
+    if visits[0].released and not visits[0].failure:
+        raise RevisitError(
+            "the visit was given back with no outcome, as a crawl's would be: the site is resting "
+            "for its delay or after a 429, or the spider closed itself"
+        )
+    visits[0].records += [record for step in steps for record in step.records]
+    failed = [step.part for step in steps if step.part.failure]
+    return Probed(visits[0], stopwatch.hops, failed, crawler.stats.get_value(UNFOLLOWED_STAT, 0))

@@ -1,0 +1,150 @@
+"""The dashboard's routes, and what guards them."""
+
+import logging
+from collections.abc import Collection, Mapping
+from functools import partial
+from http import HTTPStatus
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from prometheus_client.exposition import choose_encoder
+from scrapy import Spider
+
+from crawler.errors import DatabaseUnavailable
+from crawler.model.config import Config
+from crawler.reports import status
+from crawler.store.database import Database
+from crawler.util.text import one_line
+from crawler.web import hosts, metrics, pages, queries, trends
+from crawler.web.reader import SnapshotReader
+from crawler.web.rendering import asset, render
+
+logger = logging.getLogger(__name__)
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+    "Server": "revisit",
+}
+_ASSETS = {"/style.css": "text/css", "/icon.svg": "image/svg+xml"}
+_FOR_MACHINES = ("/healthz", "/metrics")
+
+
+class Dashboard:
+    def __init__(
+        self,
+        database: Database,
+        config: Config,
+        spiders: Mapping[str, type[Spider]],
+        names: Collection[str] | None,
+    ) -> None:
+        """It answers to loopback's names and to `names`; to any, if that is None."""
+        self._names = names
+        self._explain = partial(pages.source, config=config, spiders=spiders)
+        # Apart, so that people's searches cannot keep a monitor waiting.
+        self._pages = SnapshotReader(database, threads=2)
+        self._monitors = SnapshotReader(database, threads=2)
+        self._totals = metrics.Totals()
+        self._database_is_away = False
+
+    def application(self) -> web.Application:
+        app = web.Application(middlewares=[self._guard])
+        app.router.add_get("/", self._overview)
+        app.router.add_get("/sources", self._sources)
+        app.router.add_get("/sources/{id:[0-9]{1,18}}", self._source)
+        app.router.add_get("/healthz", self._health)
+        app.router.add_get("/metrics", self._metrics)
+        for path in _ASSETS:
+            app.router.add_get(path, _asset)
+        app.on_response_prepare.append(_add_headers)
+        app.on_cleanup.append(self._close)
+        return app
+
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        host = request.headers.get("Host", "localhost")
+        if self._names is not None and not hosts.is_welcome(host, self._names):
+            refusal = "This dashboard does not answer to that host name. See --allow-host.\n"
+            return web.Response(status=HTTPStatus.FORBIDDEN, text=refusal)
+        try:
+            response = await handler(request)
+        except queries.BadQuery as error:
+            return _problem(request, HTTPStatus.BAD_REQUEST, "That address is wrong", str(error))
+        except web.HTTPNotFound:
+            cause = "there is no such page or source"
+            return _problem(request, HTTPStatus.NOT_FOUND, "Not found", cause)
+        except DatabaseUnavailable as error:
+            if not self._database_is_away:
+                logger.warning("The dashboard answers 503: %s", error)
+            self._database_is_away = True
+            title = "The database is unavailable"
+            return _problem(request, HTTPStatus.SERVICE_UNAVAILABLE, title, str(error))
+        if self._database_is_away and request.path not in _ASSETS:
+            logger.info("The database answers again")
+            self._database_is_away = False
+        return response
+
+    async def _overview(self, request: web.Request) -> web.Response:
+        span = queries.choice(request.query, "span", trends.SPANS, "24h")
+        spider = queries.text(request.query, "spider")
+        refresh = queries.choice(request.query, "refresh", ["off"], "")
+        context = await self._pages.read(partial(pages.overview, span=span, spider=spider))
+        return _page(request, "overview.html", context | {"refresh": refresh})
+
+    async def _sources(self, request: web.Request) -> web.Response:
+        search, place = queries.search(request.query), queries.place(request.query)
+        context = await self._pages.read(partial(pages.sources, search=search, place=place))
+        return _page(request, "sources.html", context)
+
+    async def _source(self, request: web.Request) -> web.Response:
+        source_id = int(request.match_info["id"])
+        if not (context := await self._pages.read(partial(self._explain, source_id=source_id))):
+            raise web.HTTPNotFound
+        return _page(request, "source.html", context)
+
+    async def _health(self, request: web.Request) -> web.Response:
+        state = await self._monitors.read(status.gather)
+        if state["healthy"]:
+            return web.Response(text="ok\n")
+        lines = (f"{stall['spider']} is stalled: {stall['reason']}" for stall in state["stalls"])
+        text = "".join(f"{one_line(line)}\n" for line in lines)
+        return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text=text)
+
+    async def _metrics(self, request: web.Request) -> web.Response:
+        registry = await self._monitors.read(partial(metrics.scrape, totals=self._totals))
+        encode, content_type = choose_encoder(request.headers.get("Accept", ""))
+        return web.Response(body=encode(registry), headers={"Content-Type": content_type})
+
+    async def _close(self, app: web.Application) -> None:
+        self._pages.close()
+        self._monitors.close()
+
+
+async def _asset(request: web.Request) -> web.Response:
+    return web.Response(text=asset(request.path[1:]), content_type=_ASSETS[request.path])
+
+
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(_HEADERS)
+
+
+def _page(
+    request: web.Request, template: str, context: pages.Context, status: int = HTTPStatus.OK
+) -> web.Response:
+    # Links are relative, so that a proxy may serve the dashboard under a path.
+    root = "../" * (request.rel_url.raw_path.count("/") - 1) or "./"
+    html = render(template, context | {"root": root})
+    return web.Response(status=status, text=html, content_type="text/html")
+
+
+def _problem(request: web.Request, status: HTTPStatus, title: str, cause: str) -> web.Response:
+    if request.path in _FOR_MACHINES:
+        return web.Response(status=status, text=f"{title}: {one_line(cause)}\n")
+    retries = status == HTTPStatus.SERVICE_UNAVAILABLE
+    context = {"now": None, "title": title, "cause": cause, "retries": retries}
+    return _page(request, "problem.html", context, status)

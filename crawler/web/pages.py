@@ -1,0 +1,109 @@
+"""What each page shows, as data for its template."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from scrapy import Spider
+
+from crawler.model.config import Config
+from crawler.model.outcomes import ErrorClass
+from crawler.reports import status
+from crawler.reports.explanation import Explanation
+from crawler.reports.remedies import remedies
+from crawler.store import browsing, dashboard, reports, workers
+from crawler.store.browsing import Place, Search
+from crawler.store.dashboard import Row
+from crawler.store.database import Connection
+from crawler.store.history import history_of
+from crawler.web import trends
+
+OVERDUE_SHOWN = 8
+FAILED_JOBS_SHOWN = 5
+ATTEMPTS_SHOWN = 30
+RECORDS_SHOWN = 10
+
+Context = dict[str, Any]
+
+
+def overview(connection: Connection, span: str, spider: str) -> Context:
+    state = status.gather(connection)
+    now, spiders = state["now"], state["spiders"]
+    by_state: Counter[str] = Counter()
+    errors: Counter[str] = Counter()
+    for each in spiders.values():
+        by_state.update(each["sources"])
+        errors.update(each["errors"])
+    largest_first = sorted(spiders, key=lambda name: -sum(spiders[name]["sources"].values()))
+    return {
+        "now": now,
+        "status": state,
+        "by_state": by_state,
+        "errors": errors,
+        "span": span,
+        "spans": trends.SPANS,
+        "spider": spider,
+        "trends": trends.recent(connection, now, trends.SPANS[span], largest_first, spider or None),
+        "rechecks": trends.coming_rechecks(connection, now),
+        "overdue": dashboard.most_overdue(connection, spiders, OVERDUE_SHOWN),
+        "workers": current_workers(connection, now),
+        "jobs": dashboard.jobs(connection, FAILED_JOBS_SHOWN),
+    }
+
+
+def current_workers(connection: Connection, now: datetime) -> list[Row]:
+    """Those that report, and those that fell silent and have no successor."""
+    current = [
+        worker
+        for worker in workers.unfinished(connection)
+        if not (worker.is_silent(now) and worker.has_successor)
+    ]
+    details = dashboard.worker_details(connection, [worker.id for worker in current])
+    found = []
+    for worker in sorted(current, key=lambda worker: worker.spider):
+        row = asdict(worker) | details[worker.id]
+        signs = {
+            "silent": worker.is_silent(now),
+            "outage": row["outage"],
+            "stalled": row["stalled"],
+        }
+        found.append(row | {"state": next((name for name in signs if signs[name]), "running")})
+    return found
+
+
+def sources(connection: Connection, search: Search, place: Place = browsing.START) -> Context:
+    page = browsing.find_sources(connection, search, place)
+    asked = asdict(search)
+    return {
+        "now": reports.now(connection),
+        "search": search,
+        "asked": {
+            name: asked[name] for name, usual in asdict(Search()).items() if asked[name] != usual
+        },
+        **page._asdict(),
+        "states": browsing.STATES,
+        "error_classes": list(map(str, ErrorClass)),
+    }
+
+
+def source(
+    connection: Connection, source_id: int, config: Config, spiders: Mapping[str, type[Spider]]
+) -> Context | None:
+    """In the words of `why`."""
+    if not (history := history_of(connection, source_id, ATTEMPTS_SHOWN)):
+        return None
+    spider = spiders.get(history.source["spider"])
+    why = Explanation(history, is_stream=hasattr(spider, "stream_for"), has_spider=bool(spider))
+    is_shared = browsing.is_shared(connection, history.source["url"])
+    return {
+        "now": history.now,
+        "source": history.source,
+        "history": history,
+        "why": why,
+        "paragraphs": why.paragraphs,
+        "remedies": list(remedies(why, config, is_shared=is_shared)),
+        "records": browsing.latest_records(connection, source_id, RECORDS_SHOWN),
+        "records_counted": browsing.RECORDS_SORTED,
+    }

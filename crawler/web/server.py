@@ -1,0 +1,68 @@
+"""Listens until it is told to stop."""
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+from collections.abc import Collection
+
+from aiohttp import web
+from scrapy.settings import Settings
+
+from crawler.engine.spider_loader import load_spiders
+from crawler.errors import DatabaseUnavailable, RevisitError
+from crawler.model.config import Config
+from crawler.store.database import Database
+from crawler.web.app import Dashboard
+from crawler.web.hosts import is_loopback
+
+logger = logging.getLogger(__name__)
+
+
+def serve(settings: Settings, host: str, port: int, names: Collection[str]) -> None:
+    config, spiders = Config.from_settings(settings), load_spiders(settings)
+    database = Database(config)
+    with _listen(host, port) as listener:
+        try:
+            database.connect().close()
+        except DatabaseUnavailable as error:
+            if database.embedded:
+                raise  # nobody else will start it
+            logger.warning("The dashboard answers 503 for now: %s", error)
+        address = listener.getsockname()[0]
+        is_private = is_loopback(address)
+        if not is_private:
+            logger.warning("The dashboard has no login: all who can reach %s can read it", address)
+        welcome = {host.lower(), *names} if is_private or names else None
+        dashboard = Dashboard(database, config, spiders, welcome)
+        asyncio.run(_run(dashboard.application(), listener))
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        # Of a name with both kinds of address, take the IPv4 one.
+        family, *_, address = min(found, key=lambda each: each[0])
+        return socket.create_server(address, family=family)
+    except (socket.gaierror, UnicodeError):
+        raise RevisitError(f"cannot listen on {host}: no address has that name") from None
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise RevisitError(f"cannot listen on {host}, port {port}: {cause}") from None
+
+
+async def _run(app: web.Application, listener: socket.socket) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    # A request that nobody waits for any more gives up its place in the queue.
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2, handler_cancellation=True)
+    await runner.setup()
+    try:
+        site = web.SockSite(runner, listener)
+        await site.start()
+        print(f"{site.name}/", flush=True)
+        await stop.wait()
+    finally:
+        await runner.cleanup()

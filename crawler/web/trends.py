@@ -1,0 +1,108 @@
+"""Heartbeats and rechecks, arranged as charts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from crawler.store import dashboard
+from crawler.store.dashboard import Row
+from crawler.store.database import Connection
+from crawler.web.charts import Axis, Chart, Series, stacked
+
+COLOURS = 6
+RECHECK_DAYS = 32
+
+
+class Span(NamedTuple):
+    name: str
+    step: timedelta
+    step_name: str
+    slots: int
+    tick_format: str
+
+
+SPANS = {
+    "1h": Span("hour", timedelta(minutes=1), "minute", 60, "%H:%M"),
+    "6h": Span("6 hours", timedelta(minutes=5), "5 min", 72, "%H:%M"),
+    "24h": Span("24 hours", timedelta(minutes=20), "20 min", 72, "%H:%M"),
+    "7d": Span("7 days", timedelta(hours=2), "2 h", 84, "%a %H:%M"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Trends:
+    charts: list[Chart]
+    fetched: int
+    failed: int
+    new_records: int
+
+
+def recent(
+    connection: Connection, now: datetime, span: Span, spiders: Sequence[str], only: str | None
+) -> Trends:
+    # Slots begin on round times, and the last is still filling.
+    end = now - (now - datetime.fromtimestamp(0, UTC)) % span.step + span.step
+    since = end - span.slots * span.step
+    work, failures = dashboard.history(connection, since, span.step, span.slots, only)
+    edges = [since + slot * span.step for slot in range(span.slots + 1)]
+    axis = Axis(
+        [f"{edge:%a %H:%M} UTC" for edge in edges[:-1]],
+        [*(edge.strftime(span.tick_format) for edge in edges[: -1 : span.slots // 4]), "now"],
+        {row["slot"] for row in work if row["stalled"]},
+    )
+    # A spider keeps its colour from chart to chart, whatever is shown.
+    names = list(dict.fromkeys([*spiders, *sorted(row["spider"] for row in work)]))
+    errors = _totals(failures, "error", "failed")
+    each, most = f"per {span.step_name}", f"the most in each {span.step_name}"
+    charts = [
+        stacked("Fetches", each, _series(work, "spider", "fetched", names), axis),
+        stacked("Failures by class", each, _series(failures, "error", "failed", errors), axis),
+        stacked("New records", each, _series(work, "spider", "new_records", names), axis),
+        stacked("Backlog", f"due sources, {most}", _series(work, "spider", "backlog", names), axis),
+    ]
+    if reading := [row for row in work if row["behind_seconds"] is not None]:
+        lags = _series(reading, "spider", "behind_seconds", names)
+        own_axis = axis._replace(stalled={row["slot"] for row in reading if row["stalled"]})
+        charts.append(stacked("Comment lag", most, lags, own_axis, seconds=True))
+    return Trends(
+        charts,
+        fetched=sum(row["fetched"] for row in work),
+        failed=sum(row["failed"] for row in failures),
+        new_records=sum(row["new_records"] for row in work),
+    )
+
+
+def coming_rechecks(connection: Connection, now: datetime) -> Chart:
+    found = dashboard.rechecks(connection)
+    series = [
+        Series(status, status, {r["day"]: r["sources"] for r in found if r["status"] == status})
+        for status in ("parked", "dead")
+    ]
+    days = [now + timedelta(days=day) for day in range(RECHECK_DAYS + 1)]
+    ticks = [f"{day.day} {day:%b}" for day in days[:: RECHECK_DAYS // 4]]
+    axis = Axis([f"{day:%a} {day.day} {day:%b}" for day in days[:-1]], ["today", *ticks[1:]])
+    later = sum(row["sources"] for row in found if row["day"] >= RECHECK_DAYS)
+    note = f"per day; {later:,} more after these" if later else "per day"
+    return stacked("Coming rechecks", note, series, axis)
+
+
+def _totals(found: Iterable[Row], key: str, figure: str) -> list[str]:
+    """The values of `key`, the one with the greatest total first."""
+    totals: Counter[str] = Counter()
+    for row in found:
+        totals[row[key]] += row[figure]
+    return [name for name, _ in totals.most_common()]
+
+
+def _series(found: Sequence[Row], key: str, figure: str, names: Sequence[str]) -> list[Series]:
+    """One for each of `names`. Where the colours do not suffice, the smallest share a grey."""
+    if len(names) > COLOURS:
+        reported = [row for row in found if row[figure]]
+        names = _totals(reported, key, figure)[:COLOURS]
+    values: defaultdict[str | None, Counter[int]] = defaultdict(Counter)
+    for row in found:
+        values[row[key] if row[key] in names else None][row["slot"]] += row[figure] or 0
+    own = [Series(name, f"c{number}", values[name]) for number, name in enumerate(names)]
+    return [*own, Series("others", "others", values[None])]
