@@ -88,7 +88,7 @@ FEED_EXPORTERS = {
     "jsonlines": "crawler.extensions.exporters.JsonLinesExporter",
 }
 
-DOWNLOADER = "crawler.engine.downloader.Downloader"
+DOWNLOADER = "crawler.net.hooks.Downloader"
 DOWNLOAD_HANDLERS_BASE = {
     "http": "crawler.engine.handler.DownloadHandler",
     "https": "crawler.engine.handler.DownloadHandler",
@@ -118,14 +118,9 @@ EXTENSIONS_BASE = {
     "scrapy.extensions.logcount.LogCount": 0,
     "scrapy.extensions.memusage.MemoryUsage": 0,
     "scrapy.extensions.throttle.AutoThrottle": 0,
-    "crawler.net.loop_lag.LoopLag": 10,
-    "crawler.engine.politeness.Politeness": 20,
-    "crawler.engine.worker.Worker": 25,
-    "crawler.engine.outages.Outages": 27,
-    "crawler.engine.frontier.Frontier": 30,
+    "crawler.engine.wiring.Wiring": 25,
     "crawler.extensions.withdrawals.Withdrawals": 35,
     "crawler.extensions.heartbeat.Heartbeat": 40,
-    "crawler.engine.tally.Tally": 50,
     "crawler.extensions.output.FeedExporter": 55,
     "crawler.extensions.progress.Progress": 60,
 }

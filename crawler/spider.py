@@ -8,12 +8,14 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
 from w3lib.http import basic_auth_header
 
-from crawler.engine.frontier import Frontier
-from crawler.engine.parser_queue import LARGE_BODY, ParserQueue
+from crawler.engine.parser_queue import LARGE_BODY
+from crawler.engine.scheduler import SiteScheduler
 from crawler.engine.visits import Visit
-from crawler.errors import FetchError, as_failure
+from crawler.engine.wiring import Wiring
+from crawler.errors import FetchError, RevisitError, as_failure
 from crawler.model.config import RunOptions
 from crawler.model.outcomes import ErrorClass, Failed
 from crawler.policy.claims import LOST_LEASES_TO_REST
@@ -49,6 +51,9 @@ class SourceSpider(Spider):
         options = RunOptions.take_from(kwargs, cls.arguments)
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.run_options = options
+        # Not `issubclass`: Scrapy's metaclass says yes to any scheduler.
+        if SiteScheduler not in load_object(crawler.settings["SCHEDULER"]).__mro__:
+            raise RevisitError("a SourceSpider needs its own scheduler: do not set SCHEDULER")
         return spider
 
     @classmethod
@@ -87,26 +92,26 @@ class SourceSpider(Spider):
         content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
         if "playwright" in response.flags and isinstance(response, TextResponse):
             content_type = f"text/html; charset={response.encoding}"
-        return await ParserQueue.from_crawler(self.crawler).run(
+        return await Wiring.from_crawler(self.crawler).parsers.run(
             lambda: parser(response.body, response.url, content_type),
             slow=slow or len(response.body) > LARGE_BODY,
         )
 
     async def start(self) -> AsyncIterator[Any]:
-        async for source in Frontier.from_crawler(self.crawler).sources():
+        async for source in Wiring.from_crawler(self.crawler).require_work().frontier.sources():
             yield self._begin(source)
 
     def _begin(self, source: Source) -> Request | Visit:
         if source.was_abandoned and source.lost_leases >= LOST_LEASES_TO_REST:
             detail = f"{source.lost_leases} workers in a row died or hung while they held it"
             failure = Failed(ErrorClass.LOCAL, detail, sticky=True)
-            return Visit(source, failure=failure, lost_leases_to_keep=source.lost_leases)
+            return Visit(source, failure, source.lost_leases)
         try:
             request = self.request_for(source)
             request.meta["source"] = source
         except Exception as error:
             if not isinstance(error, FetchError):
                 self.logger.exception("source %d: request_for raised", source.id)
-            return Visit(source, failure=as_failure(error))
+            return Visit(source, as_failure(error))
         request.dont_filter = True
         return request

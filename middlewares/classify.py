@@ -1,20 +1,18 @@
-"""ParserQueue every failed download, and every bad status, into a FetchError with its class."""
+"""Turns every failed download, and every bad status, into a FetchError with its class."""
 
 import time
 from datetime import UTC, datetime
 from typing import Self
 
 import aiohttp
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.engine.downloader import BEGAN_KEY
-from crawler.engine.visits import leg_of
 from crawler.errors import FetchError
+from crawler.model import meta
 from crawler.model.outcomes import NETWORK_LEVEL, ErrorClass, Miss, Need
-from crawler.net.budget import BUDGET_KEY
-from crawler.net.dialling import ATTEMPT_KEY, LOOKING_UP, Attempt
+from crawler.net.dialling import LOOKING_UP, Trace
 from crawler.net.failures import classify
 from crawler.net.raw_headers import header_of
 from crawler.policy.responses import failure_of
@@ -25,19 +23,19 @@ _IN_DNS = (ErrorClass.DNS_FAILED, ErrorClass.DNS_RETRY)
 
 
 class ClassifyMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+    def __init__(self, spider: Spider | None) -> None:
+        self._spider = spider
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(crawler.spider)
 
     def process_request(self, request: Request) -> None:
         # Copied from an earlier hop, it would pass for this one's.
-        request.meta.pop(BEGAN_KEY, None)
+        request.meta.pop(meta.BEGAN, None)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        _note(request, response.status)
+        request.meta[meta.STATUS] = response.status
         failure = failure_of(response.status, header_of(response, "Retry-After"), datetime.now(UTC))
         if failure is None or self._spider_handles(request, response.status):
             return response
@@ -45,42 +43,35 @@ class ClassifyMiddleware:
         raise FetchError(failure.error, detail, retry_after=failure.retry_after, response=response)
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        attempt: Attempt | None = request.meta.get(ATTEMPT_KEY)
-        if not attempt or BEGAN_KEY not in request.meta:
+        trace: Trace | None = request.meta.get(meta.TRACE)
+        if not trace or meta.BEGAN not in request.meta:
             return
-        _note(request, None)
+        request.meta[meta.STATUS] = None
         if isinstance(exception, FetchError):
             error = exception
-        elif classified := classify(exception, attempt, request.meta[BUDGET_KEY]):
+        elif classified := classify(exception, trace, request.meta[meta.BUDGET]):
             error = classified
             error.detail = one_line(error.detail + _after_redirects(request))
         else:
             return
-        error.phase = attempt.phase
+        error.phase = trace.phase
         if error.error in NETWORK_LEVEL or (
             error.error is ErrorClass.LOCAL and isinstance(exception, aiohttp.ClientConnectorError)
         ):
             in_dns = error.error in _IN_DNS or (
-                attempt.phase == LOOKING_UP and error.error is not ErrorClass.CONNECTION_FAILED
+                trace.phase == LOOKING_UP and error.error is not ErrorClass.CONNECTION_FAILED
             )
-            need = Need.RESOLVER if in_dns else Need.INTERNET if attempt.is_public else Need.ROUTE
+            need = Need.RESOLVER if in_dns else Need.INTERNET if trace.is_public else Need.ROUTE
             # By where it began, so that one site's bad redirects are not many silent sites.
             site = site_of(request.meta.get("redirect_urls", [request.url])[0])
-            error.miss = Miss(site, request.meta[BEGAN_KEY], time.monotonic(), need)
+            error.miss = Miss(site, request.meta[meta.BEGAN], time.monotonic(), need)
         if error is not exception:
             raise error from exception
 
     def _spider_handles(self, request: Request, status: int) -> bool:
-        for_spider = getattr(self._crawler.spider, "handle_httpstatus_list", ())
+        for_spider = getattr(self._spider, "handle_httpstatus_list", ())
         handled = request.meta.get("handle_httpstatus_list", for_spider)
         return bool(request.meta.get("handle_httpstatus_all")) or status in handled
-
-
-def _note(request: Request, status: int | None) -> None:
-    leg = leg_of(request)
-    if leg and leg.is_root:
-        budget = request.meta.get(BUDGET_KEY)
-        leg.visit.http_status, leg.visit.seconds = status, budget and budget.spent
 
 
 def _after_redirects(request: Request) -> str:

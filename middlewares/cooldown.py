@@ -8,9 +8,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler.engine.politeness import Politeness
-from crawler.engine.scheduler import TURNED_BACK_KEY
 from crawler.engine.visits import Released, leg_of
+from crawler.engine.wiring import Wiring
 from crawler.errors import FetchError
+from crawler.model import meta
 from crawler.model.outcomes import ErrorClass
 from crawler.net.raw_headers import header_of
 from crawler.policy.responses import seconds_to_wait
@@ -24,12 +25,12 @@ class CooldownMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Politeness.from_crawler(crawler))
+        return cls(Wiring.from_crawler(crawler).politeness)
 
     def process_request(self, request: Request) -> None:
         # Scrapy's own slots then count by site too, for requests that bypass the scheduler.
         site = request.meta["download_slot"] = site_of(request.url)
-        remaining = request.meta.pop(TURNED_BACK_KEY, 0) or self._politeness.cooling_for(site)
+        remaining = request.meta.pop(meta.TURNED_BACK, 0) or self._politeness.cooling_for(site)
         leg = leg_of(request)
         if leg and leg.visit.is_over:
             raise Released

@@ -7,7 +7,7 @@ that drops it), it ends here, and the last one sends the visit to the pipelines.
 import asyncio
 import copy
 import inspect
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import Any, Self
 
 from scrapy import Item, Request, signals
@@ -18,35 +18,44 @@ from scrapy.utils.asyncgen import as_async_generator
 from scrapy.utils.misc import arg_to_iter
 from twisted.python.failure import Failure
 
-from crawler.engine.parts import REVISION_KEY, Parts, note_branch
-from crawler.engine.visits import LEG_KEY, Leg, Released, Unchanged, Visit, leg_of
+from crawler.engine.parts import Parts
+from crawler.engine.visits import Leg, Released, Visit, leg_of
+from crawler.engine.wiring import Wiring
 from crawler.errors import FetchError, as_failure
 from crawler.items import Entry, SitemapUrl, SourceInfo
-from crawler.model.outcomes import UNCOUNTED, ErrorClass, Failed
+from crawler.model import meta
+from crawler.model.outcomes import ErrorClass, Failed
+from crawler.net.hooks import Engine
 from crawler.spider import SourceSpider
 
-# What a follow-up must not inherit when it is given its parent's `meta`.
-_REDIRECT_KEYS = ("redirect_times", "redirect_ttl", "redirect_urls", "redirect_reasons")
 _OUTPUTS_AT_A_TIME = 1000
 
 
 class GatherMiddleware:
-    def __init__(self, crawler: Crawler, max_follow_ups: int) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        parts: Parts,
+        fingerprint: Callable[[Request], bytes],
+        max_follow_ups: int,
+    ) -> None:
+        self._engine = engine
+        self._parts = parts
+        self._fingerprint = fingerprint
         self._max_follow_ups = max_follow_ups
-        self._crawler = crawler
-        self._parts = self._new_parts()
         self._commits: set[asyncio.Task[None]] = set()
-
-    def _new_parts(self) -> Parts:
-        return Parts(self._crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not isinstance(crawler.spider, SourceSpider):
             raise NotConfigured
-        middleware = cls(crawler, crawler.spider.max_follow_ups)
+        wiring, fingerprint = (
+            Wiring.from_crawler(crawler),
+            crawler.request_fingerprinter.fingerprint,
+        )
+        parts = Parts(wiring.work.worker if wiring.work else None)
+        middleware = cls(wiring.engine, parts, fingerprint, crawler.spider.max_follow_ups)
         crawler.signals.connect(middleware._request_scheduled, signals.request_scheduled)
-        crawler.signals.connect(middleware._parts.close, signals.spider_closed)
         return middleware
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
@@ -55,11 +64,19 @@ class GatherMiddleware:
                 self._open(Leg(Visit(output.meta["source"]), True, output.errback), output)
             yield output
 
+    def process_spider_input(self, response: Response) -> None:
+        if (request := response.request) and (leg := leg_of(request)):
+            leg.visit.received(leg, request)
+            if _is_unchanged(request):
+                request.callback = _read_nothing
+
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         request = response.request
         leg = leg_of(request) if request else None
+        if request and _is_unchanged(request):
+            result = as_async_generator(())  # nor may other middlewares make anything of it
         async for output in (
             self._gather(leg, request, response, result) if request and leg else result
         ):
@@ -78,7 +95,8 @@ class GatherMiddleware:
 
     async def _errback(self, failure: Failure) -> AsyncIterator[Visit]:
         request: Request = failure.request  # type: ignore[attr-defined]
-        leg: Leg = request.meta[LEG_KEY]
+        leg: Leg = request.meta[meta.LEG]
+        leg.visit.received(leg, request)
         async for visit in self._gather(
             leg, request, failure, self._recover(leg, request, failure)
         ):
@@ -89,24 +107,18 @@ class GatherMiddleware:
         visit, error = leg.visit, failure.value
         assert error is not None
         if isinstance(error, Released):
-            visit.released, leg.step = not visit.halted, None
+            visit.release()
+            leg.part = None
             return
-        if isinstance(error, Unchanged):
-            (leg.step.part if leg.step else visit).unchanged = True
-            return
+        if _is_unchanged(request):
+            return  # another middleware objects to a 304
         if isinstance(error, IgnoreRequest):
             outcome = Failed(ErrorClass.FETCH_FAILED, as_failure(error).detail)
         else:
             outcome = as_failure(error)
             if not isinstance(error, FetchError):
-                self._crawler.engine.scraper.handle_spider_error(failure, request, failure)
-        if leg.is_root:
-            visit.fail(outcome)
-        elif leg.step:
-            leg.step.part.failure = outcome
-            # One that is refused though it is the first must not stand in the way of the rest.
-            went_first = leg.site_reached and not visit.has_read_a_part
-            leg.step.part.keeps_its_place = outcome.error in UNCOUNTED and not went_first
+                self._engine.report_error(failure, request, failure)
+        visit.leg_failed(leg, outcome, was_sent=meta.SITE_REACHED in request.meta)
         try:
             output = leg.errback(failure) if leg.errback else failure
             output = await output if inspect.isawaitable(output) else output
@@ -130,7 +142,7 @@ class GatherMiddleware:
             try:
                 await self._take_all(leg, request, outputs)
             except FetchError as error:
-                if not (leg.step and isinstance(cause, Response)):
+                if not (leg.part and isinstance(cause, Response)):
                     raise
                 # A part that cannot be read is no worse than one that cannot be fetched.
                 failure = Failure(error)  # type: ignore[no-untyped-call]
@@ -138,23 +150,22 @@ class GatherMiddleware:
                 await self._take_all(leg, request, self._recover(leg, request, failure))
         except Exception as error:
             self._spider_raised(leg, request, cause, error)
-        step, leg.step = leg.step, None
-        if step:
-            leg.visit.has_read_a_part |= not step.part.failure
-            await self._crawler.engine.scraper.start_itemproc_async(step, response=None)
+        part, leg.part = leg.part, None
+        if part:
+            await self._engine.process_item(part)
         leg.visit.open_legs.discard(leg)
         if not leg.visit.open_legs:
             yield leg.visit
 
     async def _take_all(self, leg: Leg, request: Request, outputs: AsyncIterator[Any]) -> None:
-        records, taken = leg.step.records if leg.step else leg.visit.records, 0
+        taken = 0
         async for output in outputs:
             if isinstance(output, Request):
                 await self._follow(leg, request, output)
             elif isinstance(output, SourceInfo):
-                _learn(leg, request, output)
+                leg.visit.learn(leg, request.url, output)
             elif output is not None and output is not leg.visit:
-                records.append(_snapshot(output))
+                leg.visit.take(leg, _snapshot(output))
             taken += 1
             if taken % _OUTPUTS_AT_A_TIME == 0:
                 await asyncio.sleep(0)
@@ -163,19 +174,17 @@ class GatherMiddleware:
             raise error
 
     async def _follow(self, parent: Leg, parent_request: Request, request: Request) -> None:
-        visit, is_part = parent.visit, REVISION_KEY in request.meta
+        visit, is_part = parent.visit, meta.REVISION in request.meta
+        revision = str(request.meta.get(meta.REVISION) or "")
         if is_part:
-            note_branch(parent, request)
-        if parent.step and not parent.step.part.is_unfinished:
-            parent.step.part.is_unfinished = True
-            visit.branches.append(parent.step.part)
-        fingerprint = self._crawler.request_fingerprinter.fingerprint
-        visit.fingerprints.add(fingerprint(parent_request))
-        if fingerprint(request) in visit.fingerprints and not request.dont_filter:
+            visit.lists_a_part(parent, revision)
+        if parent.part:
+            parent.part.is_unfinished = True
+        visit.is_repeat(self._fingerprint(parent_request))
+        if visit.is_repeat(self._fingerprint(request)) and not request.dont_filter:
             return
-        visit.fingerprints.add(fingerprint(request))
-        step = await self._parts.step_for(parent, request) if is_part else None
-        if is_part and not step:
+        part = await self._parts.to_fetch(visit, request.url, revision) if is_part else None
+        if is_part and not part:
             return
         visit.follow_ups += 1
         if visit.follow_ups > self._max_follow_ups:
@@ -183,28 +192,28 @@ class GatherMiddleware:
             visit.note_problem(f"{request.url}: over the limit of {limit}")
             return
         request = request.copy()
-        for key in (*_REDIRECT_KEYS, REVISION_KEY):
+        for key in meta.OF_ONE_LEG:
             request.meta.pop(key, None)
         errback = parent.errback if request.errback == self._errback else request.errback
-        self._open(Leg(visit, False, errback, step), request)
-        self._crawler.engine.crawl(request)
+        self._open(Leg(visit, False, errback, part), request)
+        self._engine.crawl(request)
 
     def _open(self, leg: Leg, request: Request) -> None:
         leg.visit.open_legs.add(leg)
-        request.meta.update({LEG_KEY: leg, "source": leg.visit.source})
+        request.meta.update({meta.LEG: leg, "source": leg.visit.source})
         request.errback = self._errback
 
     def _spider_raised(
         self, leg: Leg, request: Request, cause: Response | Failure, error: Exception
     ) -> None:
         if isinstance(error, CloseSpider):
-            leg.visit.released = True
+            leg.visit.release()
         else:
             leg.visit.fail(as_failure(error))
-            if leg.step:
-                leg.step.part.failure = leg.step.part.failure or as_failure(error)
+            if leg.part:
+                leg.part.failure = leg.part.failure or as_failure(error)
         if not isinstance(error, FetchError):
-            self._crawler.engine.scraper.handle_spider_error(Failure(error), request, cause)  # type: ignore[no-untyped-call]
+            self._engine.report_error(Failure(error), request, cause)  # type: ignore[no-untyped-call]
 
     def _request_scheduled(self, request: Request) -> None:
         # Another handler of this signal may drop the request, and Scrapy then tells nobody.
@@ -218,9 +227,8 @@ class GatherMiddleware:
         if leg.is_root:
             leg.visit.fail(Failed(ErrorClass.FETCH_FAILED, "a filter dropped the request"))
         leg.visit.open_legs.discard(leg)
-        if not leg.visit.open_legs and self._crawler.engine.running:
-            scraper = self._crawler.engine.scraper
-            commit = asyncio.create_task(scraper.start_itemproc_async(leg.visit, response=None))
+        if not leg.visit.open_legs and self._engine.is_running:
+            commit = asyncio.create_task(self._engine.process_item(leg.visit))
             self._commits.add(commit)
             commit.add_done_callback(self._commits.discard)
 
@@ -235,10 +243,9 @@ def _snapshot(item: Any) -> Any:
     return item.copy() if isinstance(item, Item) else copy.copy(item)
 
 
-def _learn(leg: Leg, request: Request, info: SourceInfo) -> None:
-    if info != SourceInfo(problem=info.problem):
-        leg.visit.info = info
-    if info.problem:
-        leg.visit.note_problem(info.problem if leg.is_root else f"{request.url}: {info.problem}")
-        if leg.step:
-            leg.step.part.is_unfinished = True
+def _is_unchanged(request: Request) -> bool:
+    return meta.REPLY in request.meta and request.meta[meta.REPLY].unchanged
+
+
+def _read_nothing(response: Response, **arguments: object) -> None:
+    """The callback of a response that is the one already read."""

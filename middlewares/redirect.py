@@ -3,20 +3,17 @@
 from urllib.parse import urljoin
 
 from scrapy import Request
-from scrapy.downloadermiddlewares import redirect
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawler.errors import FetchError
 from crawler.model.outcomes import ErrorClass
+from crawler.net.hooks import QuietRedirects
 from crawler.net.raw_headers import header_of
 from middlewares.guard import require_http
 
 
-class RedirectMiddleware(redirect.RedirectMiddleware):
-    def _engine_started(self) -> None:
-        """The stock method warns that there is no Referer middleware. That is on purpose."""
-
+class RedirectMiddleware(QuietRedirects):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         if response.status not in (301, 302, 303, 307, 308):
             return response

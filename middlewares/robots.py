@@ -9,32 +9,36 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response, TextResponse
 from scrapy.utils.httpobj import urlparse_cached
 
-from crawler.engine.downloader import PACED_KEY
 from crawler.engine.politeness import Politeness
 from crawler.engine.robots import RobotsFiles
 from crawler.engine.visits import leg_of
+from crawler.engine.wiring import Wiring
 from crawler.errors import FetchError
+from crawler.model import meta
 from crawler.model.config import flag
 from crawler.model.outcomes import ErrorClass
-from crawler.parsers.robots import Robots
+from crawler.net.hooks import Engine
+from crawler.parsers.robots import Robots, product_token
 from crawler.policy.claims import LONGEST_HOLD
 from crawler.util.urls import site_of
 from middlewares.guard import require_http
 
-_CLEARED_KEY = "revisit_robots_cleared"
-
 
 class RobotsMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        if not flag("ROBOTSTXT_OBEY", crawler.settings["ROBOTSTXT_OBEY"]):
-            raise NotConfigured
-        self._crawler = crawler
-        self._files = RobotsFiles(crawler)
-        self._politeness = Politeness.from_crawler(crawler)
+    def __init__(self, files: RobotsFiles, politeness: Politeness, engine: Engine) -> None:
+        self._files = files
+        self._politeness = politeness
+        self._engine = engine
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        settings, wiring = crawler.settings, Wiring.from_crawler(crawler)
+        if not flag("ROBOTSTXT_OBEY", settings["ROBOTSTXT_OBEY"]):
+            raise NotConfigured
+        token = product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"])
+        store = wiring.work.worker.new_thread() if wiring.work else None
+        files = RobotsFiles(token, wiring.engine, store, crawler.stats)
+        return cls(files, wiring.politeness, wiring.engine)
 
     async def process_request(self, request: Request) -> Request | Response | None:
         wants_the_file = request.meta.pop("cached_robotstxt", False)
@@ -42,7 +46,7 @@ class RobotsMiddleware:
         if request.meta.get("dont_obey_robotstxt") or (is_the_file and not wants_the_file):
             return None
         # By now its rules may have left the cache, and it would be sent back for ever.
-        if request.meta.pop(_CLEARED_KEY, None) == request.url:
+        if request.meta.pop(meta.ROBOTS_CLEARED, None) == request.url:
             return None
         require_http(request.url)
         site, cached = site_of(request.url), self._files.cached(_origin(request.url))
@@ -52,14 +56,14 @@ class RobotsMiddleware:
         _require_allowed(robots, request.url)
         own_delay = self._politeness.own_pace(site).delay
         is_slower = self._politeness.learn_crawl_delay(site, robots.delay)
-        if not request.meta.get(PACED_KEY):
+        if not request.meta.get(meta.PACED):
             return None
         # Its turn went to robots.txt, or was given before the site's delay was known. It waits
         # for another, unless that is so far off that it would be turned back for ever.
         used_its_turn = not cached and (own_delay or robots.delay) and own_delay <= LONGEST_HOLD
         # A shutdown waits for one budget, not two.
-        if is_slower or used_its_turn or not (cached or self._crawler.engine.running):
-            return request.replace(meta={**request.meta, _CLEARED_KEY: request.url})
+        if is_slower or used_its_turn or not (cached or self._engine.is_running):
+            return request.replace(meta={**request.meta, meta.ROBOTS_CLEARED: request.url})
         return None
 
     async def process_response(self, request: Request, response: Response) -> Response:

@@ -1,26 +1,29 @@
-"""The direction of imports, and other rules for the source."""
+"""Rules for the source, beside the layers that lint-imports holds."""
 
 import ast
 import importlib
 import pkgutil
 import re
+from collections import Counter
 
 import pytest
 
 from crawler import parsers
+from crawler.model import meta
 from tests.support.project import ROOT
 
 SAFELY_POSSESSED = {"ATOMIC_GROUP", "IN", "ANY", "LITERAL", "NOT_LITERAL"}
-OUTER = {"spiders", "middlewares", "pipelines"}
+PACKAGES = ("crawler", "spiders", "middlewares", "pipelines")
+PUBLIC = {"__init__", "addon", "errors", "items", "settings", "sources", "spider"}
 IMPURE = {"scrapy", "twisted", "psycopg", "aiohttp", "asyncio", "time", "random"}
 
 
 @pytest.mark.parametrize(
     ("folder", "forbidden"),
     [
-        ("crawler", OUTER),
         ("crawler/policy", IMPURE),
         ("crawler/parsers", IMPURE - {"time"}),
+        ("crawler", set(PACKAGES[1:])),
         ("spiders", {"psycopg"}),
     ],
 )
@@ -36,6 +39,31 @@ def test_imports(folder, forbidden):
     }
     assert "crawler" in imported
     assert not imported & forbidden
+
+
+def nodes():
+    for package in PACKAGES:
+        for file in (ROOT / package).rglob("*.py"):
+            for node in ast.walk(ast.parse(file.read_text())):
+                yield str(file.relative_to(ROOT)), node
+
+
+def test_only_the_public_surface_lies_loose():
+    assert {file.stem for file in ROOT.glob("crawler/*.py")} <= PUBLIC
+
+
+def test_a_name_means_one_class():
+    names = Counter(node.name for _, node in nodes() if isinstance(node, ast.ClassDef))
+    # Scrapy asks for this name in each command's file.
+    assert [name for name, count in names.items() if count > 1 and name[0] != "_"] == ["Command"]
+
+
+def test_meta_keys_have_one_home():
+    keys = {value for value in vars(meta).values() if str(value).startswith("revisit_")}
+    homes = {
+        file for file, node in nodes() if isinstance(node, ast.Constant) and node.value in keys
+    }
+    assert homes == {"crawler/model/meta.py"}
 
 
 def test_possessive_groups_are_atomic_too():

@@ -13,7 +13,7 @@ from crawler.util.jsonable import to_json
 from crawler.util.text import one_line
 
 
-class Result(NamedTuple):
+class Effect(NamedTuple):
     matched: int
     changed: int
     lines: Iterable[str]
@@ -23,7 +23,7 @@ class BulkCommand(command.Command):
     @abstractmethod
     def change(
         self, connection: Connection, selection: Selection, opts: argparse.Namespace
-    ) -> Result: ...
+    ) -> Effect: ...
 
     def syntax(self) -> str:
         return "[options] [URL...]"

@@ -17,8 +17,10 @@ from crawler.cli import command
 from crawler.cli.summary import summary
 from crawler.engine.spider_loader import load_spiders, no_such_spider
 from crawler.engine.tally import Tally
+from crawler.engine.wiring import Wiring
 from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable, RevisitError
+from crawler.net.hooks import create_crawler
 from crawler.store import fleet, reports
 from crawler.util.logs import keep_log_plain, quieten_scrapy, say
 from crawler.util.text import one_line
@@ -74,7 +76,7 @@ class Command(command.Command, BaseRunSpiderCommand):
                 "This job runs %s, not its egg; start scrapyd without SCRAPY_SETTINGS_MODULE",
                 Path(__file__).parents[2],
             )
-        crawler = self._create_crawler(spiders[args[0]])
+        crawler = create_crawler(self, spiders[args[0]])
         crawler.signals.connect(keep_log_plain, signals.spider_opened)
         crawl: asyncio.Task[None] = process.crawl(crawler, **opts.spargs)
         _spare_the_collector()
@@ -85,8 +87,8 @@ class Command(command.Command, BaseRunSpiderCommand):
         elif not (crawler.spider and crawler.stats.get_value("finish_reason")):
             # Told twice to stop. A normal exit would wait for whatever the threads are doing.
             os._exit(command.INTERRUPTED)
-        if worker := crawler.get_extension(Worker):
-            _report(crawler, worker)
+        if work := Wiring.from_crawler(crawler).work:
+            _report(crawler, work.worker, work.tally)
 
 
 def _spare_the_collector() -> None:
@@ -95,9 +97,8 @@ def _spare_the_collector() -> None:
     gc.set_threshold(20_000, 5, 5)
 
 
-def _report(crawler: Crawler, worker: Worker) -> None:
+def _report(crawler: Crawler, worker: Worker, tally: Tally) -> None:
     """Print the summary. Raises RevisitError if the crawl could not do its job."""
-    tally = Tally.from_crawler(crawler)
     error = _error_of(crawler, worker, tally)
     if worker.started:
         spider = worker.leases.spider

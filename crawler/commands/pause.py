@@ -18,8 +18,8 @@ class Command(bulk.BulkCommand):
 
     def change(
         self, connection: Connection, selection: Selection, opts: argparse.Namespace
-    ) -> bulk.Result:
+    ) -> bulk.Effect:
         touched = pause_sources(connection, selection)
         changed, left = sum(each.enabled for each in touched), sum(each.paused for each in touched)
         note = f" ({left:,} already paused)" if left else ""
-        return bulk.Result(changed + left, changed, [f"Paused {counted(changed, 'source')}{note}."])
+        return bulk.Effect(changed + left, changed, [f"Paused {counted(changed, 'source')}{note}."])

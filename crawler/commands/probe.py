@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from scrapy import Request
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from crawler.cli import command
@@ -12,6 +13,7 @@ from crawler.cli.selection import resolve
 from crawler.engine.spider_loader import load_spiders
 from crawler.errors import DatabaseUnavailable, RevisitError
 from crawler.model.config import Config, number
+from crawler.model.decisions import News
 from crawler.model.outcomes import ErrorClass
 from crawler.model.state import State
 from crawler.parsers.source_list import clean_url
@@ -24,7 +26,7 @@ from crawler.store import preview
 from crawler.store.records import Row
 from crawler.store.sources import Selection, find_sources
 from crawler.util.jsonable import to_json
-from crawler.util.logs import quieten_scrapy, say
+from crawler.util.logs import quieten_scrapy, say, show_progress
 from crawler.util.times import parse_duration
 from crawler.util.urls import hide_password, site_of
 
@@ -84,7 +86,11 @@ class Command(command.Command):
             timeout=opts.timeout or source.timeout,
             render=source.render if opts.render is None else opts.render,
         )
-        if not (probed := probe(self.settings, spider, source, opts.follow_ups)):
+        try:
+            probed = probe(self.settings, spider, source, opts.follow_ups, _show)
+        finally:
+            show_progress("")
+        if not probed:
             raise KeyboardInterrupt
         rules = Rules(config.recheck, config.park_after, spider.max_retry_after)
         scheduled = None if hasattr(spider, "stream_for") else state
@@ -110,11 +116,16 @@ class Command(command.Command):
             loaded = preview.load_source(connection, found[0].id) if found else None
         return loaded and (found[0].spider, *loaded)
 
-    def _compare(self, source: Source, rows: Sequence[Row]) -> preview.News:
+    def _compare(self, source: Source, rows: Sequence[Row]) -> News:
         if not (source.id and rows):
-            return preview.News(len(rows), 0)
+            return News(len(rows), new=len(rows))
         with self.connect() as connection:
             return preview.news_among(connection, source.id, rows, datetime.now(UTC))
+
+
+def _show(request: Request) -> None:
+    # A site's delay can make a probe of several requests last for minutes.
+    show_progress(f"Fetching {request.url}")
 
 
 def _as_new(url: str, spider: str | None) -> tuple[str, Source, State]:

@@ -33,7 +33,7 @@ class Command(bulk.BulkCommand):
 
     def change(
         self, connection: Connection, selection: Selection, opts: argparse.Namespace
-    ) -> bulk.Result:
+    ) -> bulk.Effect:
         # By id from here on, so that only what was agreed to is removed.
         found = find_sources(connection, selection)
         if not (opts.yes or self._each_was_named(found)):
@@ -45,7 +45,7 @@ class Command(bulk.BulkCommand):
         except BaseException:
             say(f"Stopped after removing at least {removed:,} of {counted(len(found), 'source')}.")
             raise
-        return bulk.Result(len(found), removed, [f"Removed {counted(removed, 'source')}."])
+        return bulk.Effect(len(found), removed, [f"Removed {counted(removed, 'source')}."])
 
     def _each_was_named(self, found: list[Found]) -> bool:
         """By the URL that it was added with, which no other of them has."""

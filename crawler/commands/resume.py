@@ -18,9 +18,9 @@ class Command(bulk.BulkCommand):
 
     def change(
         self, connection: Connection, selection: Selection, opts: argparse.Namespace
-    ) -> bulk.Result:
+    ) -> bulk.Effect:
         touched = resume_sources(connection, selection)
         changed, left = sum(each.paused for each in touched), sum(each.enabled for each in touched)
         note = f" ({left:,} not paused)" if left else ""
         line = f"Resumed {counted(changed, 'source')}{note}."
-        return bulk.Result(changed + left, changed, [line])
+        return bulk.Effect(changed + left, changed, [line])

@@ -20,7 +20,7 @@ class Command(bulk.BulkCommand):
 
     def change(
         self, connection: Connection, selection: Selection, opts: argparse.Namespace
-    ) -> bulk.Result:
+    ) -> bulk.Effect:
         touched = retry_sources(connection, selection)
         lines = [
             f"Due now: {counted(enabled, 'source')}. Run: {program()} crawl {shlex.quote(spider)}"
@@ -30,4 +30,4 @@ class Command(bulk.BulkCommand):
         due, paused = sum(each.enabled for each in touched), sum(each.paused for each in touched)
         if paused:
             lines.append(f"Paused, and so not fetched until `resume`: {counted(paused, 'source')}.")
-        return bulk.Result(due + paused, due, lines)
+        return bulk.Effect(due + paused, due, lines)

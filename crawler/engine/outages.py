@@ -7,18 +7,17 @@ from contextlib import suppress
 from dataclasses import replace
 
 import psycopg
-from scrapy import Request, signals
-from scrapy.crawler import Crawler
+from scrapy import Request
+from scrapy.statscollectors import StatsCollector
 
-from crawler.engine.downloader import BEGAN_KEY
 from crawler.engine.politeness import Politeness
-from crawler.engine.wiring import Shared
 from crawler.engine.witnesses import Witnesses
 from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable, RevisitError
+from crawler.model import meta
 from crawler.model.outcomes import ErrorClass, Failed, Miss, Need
-from crawler.net.budget import BUDGET_KEY
-from crawler.net.dialling import ATTEMPT_KEY, Attempt
+from crawler.net.dialling import Trace
+from crawler.net.hooks import Engine
 from crawler.policy.evidence import SILENT_SITES, Evidence, Verdict
 from crawler.store.outages import Witness, note_outage
 from crawler.util.text import one_line
@@ -34,20 +33,26 @@ SHORTEST_PAUSE, LONGEST_PAUSE = 1, 30
 _NO_DATABASE = (DatabaseUnavailable, psycopg.Error)
 
 
-class Outages(Shared):
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._worker = Worker.from_crawler(crawler)
-        self._politeness = Politeness.from_crawler(crawler)
-        self._link = self._worker.new_link()
-        self._witnesses = Witnesses(crawler, self._link)
+class Outages:
+    def __init__(
+        self,
+        worker: Worker,
+        engine: Engine,
+        politeness: Politeness,
+        witnesses: Witnesses,
+        stats: StatsCollector,
+    ) -> None:
+        self._worker = worker
+        self._engine = engine
+        self._politeness = politeness
+        self._witnesses = witnesses
+        self._stats = stats
+        self._store = worker.new_thread()
         self._evidence = {need: Evidence() for need in Need}
         self._ask_again_at = dict.fromkeys(Need, 0.0)
         self._waiting: dict[Miss, asyncio.Future[Verdict]] = {}
         self._watching: asyncio.Task[None] | None = None
         self._reported: str | None = None
-        crawler.signals.connect(self._downloaded, signals.response_downloaded)
-        crawler.signals.connect(self._close, signals.spider_closed)
 
     @property
     def cause(self) -> str | None:
@@ -81,14 +86,14 @@ class Outages(Shared):
             self._watching = asyncio.create_task(self._watch())
         return await asyncio.shield(verdict)
 
-    def _downloaded(self, request: Request) -> None:
-        site, attempt = site_of(request.url), request.meta.get(ATTEMPT_KEY) or Attempt()
-        needs = attempt.vouches_for
+    def downloaded(self, request: Request) -> None:
+        site, trace = site_of(request.url), request.meta.get(meta.TRACE) or Trace()
+        needs = trace.vouches_for
         if request.method == "GET" and not site.endswith(".onion"):
-            budget = request.meta.get(BUDGET_KEY)
+            budget = request.meta.get(meta.BUDGET)
             witness = Witness(request.url, budget.seconds if budget else 0)
             self._witnesses.remember(site, witness, needs)
-        self._answered(site, request.meta[BEGAN_KEY], needs)
+        self._answered(site, request.meta[meta.BEGAN], needs)
 
     def _answered(self, site: str, began: float, needs: list[Need]) -> None:
         for need in needs:
@@ -153,14 +158,10 @@ class Outages(Shared):
     def _others_may_yet_answer(self, misses: list[Miss]) -> bool:
         """With no witness, failures that come at once must not outvote fetches under way."""
         waited = time.monotonic() - min(miss.ended for miss in misses)
-        is_busy = self._crawler.engine.downloader.active or (
-            len({miss.site for miss in misses}) < SILENT_SITES and self._has_queued_requests()
+        is_busy = self._engine.is_downloading or (
+            len({miss.site for miss in misses}) < SILENT_SITES and self._engine.has_queued_requests
         )
-        return bool(is_busy) and waited < 2 * self._worker.config.fetch_timeout
-
-    def _has_queued_requests(self) -> bool:
-        scheduler = self._crawler.engine.scheduler
-        return scheduler is not None and scheduler.has_pending_requests()
+        return is_busy and waited < 2 * self._worker.config.fetch_timeout
 
     async def _report(self) -> None:
         starts = [each.outage_since for each in self._evidence.values() if each.outage_since]
@@ -171,22 +172,20 @@ class Outages(Shared):
             return
         self._reported = self.cause
         if self.cause:
-            self._crawler.stats.inc_value("outages/count")
+            self._stats.inc_value("outages/count")
             logger.warning("outage: %s, so no source is blamed and claiming slows", self.cause)
         else:
             logger.info("The outage is over")
         with suppress(*_NO_DATABASE):
-            await self._link.run(note_outage, self._worker.leases.worker, self._reported)
+            await self._store.run(note_outage, self._worker.leases.worker, self._reported)
 
     def _error(self, length: str = "") -> RevisitError:
         return RevisitError(f"an outage{length}: {self.cause}; no source was blamed")
 
-    async def _close(self) -> None:
+    async def close(self) -> None:
         if self._watching:
             self._watching.cancel()
             with suppress(*_NO_DATABASE):
-                await self._link.run(note_outage, self._worker.leases.worker, self.cause)
+                await self._store.run(note_outage, self._worker.leases.worker, self.cause)
         if self.cause and not self._worker.options.follow:
             self._worker.error = self._worker.error or self._error()
-        await self._witnesses.close()
-        await self._link.close()

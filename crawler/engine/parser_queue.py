@@ -5,23 +5,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from scrapy.crawler import Crawler
-
-from crawler.engine.wiring import Shared
-
 T = TypeVar("T")
 
 LARGE_BODY = 256 * 1024
 MOST_UNSTORED = 40_000
 
 
-class ParserQueue(Shared):
+class ParserQueue:
     """Quick parsers take turns on the event loop, which polls its sockets between them.
 
     A thread would cost more than it saves, so only slow ones get one, and one at a time.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self) -> None:
         self._quick = asyncio.Lock()
         self._slow = asyncio.Lock()
         self._unstored = 0

@@ -1,46 +1,29 @@
-"""Remembers a source's parts from one visit to the next, and skips those that have not changed."""
+"""Finds which of a source's parts need to be fetched."""
 
-from dataclasses import replace
-
-from scrapy import Request
-from scrapy.crawler import Crawler
-
-from crawler.engine.visits import KnownPart, Leg, Part, Step
+from crawler.engine.visits import Part, Visit
 from crawler.engine.worker import Worker
-from crawler.store.parts import known_parts
-
-REVISION_KEY = "revision"
+from crawler.store.parts import KnownPart, known_parts
 
 
 class Parts:
-    def __init__(self, crawler: Crawler) -> None:
-        self._worker = Worker.from_crawler(crawler)
-        self._link = self._worker.new_link()
+    """With no worker, as in a probe, nothing is remembered and every part is fetched."""
 
-    async def close(self) -> None:
-        await self._link.close()
+    def __init__(self, worker: Worker | None) -> None:
+        self._store = worker.new_thread() if worker else None
+        self._worker = worker
 
-    async def step_for(self, parent: Leg, request: Request) -> Step | None:
-        """None if the part need not be fetched."""
-        visit, revision = parent.visit, str(request.meta[REVISION_KEY] or "")
+    async def to_fetch(self, visit: Visit, url: str, revision: str) -> Part | None:
         if visit.known_parts is None:
-            visit.known_parts = await self._worker.persist(
-                lambda: self._link.run(known_parts, visit.source.id)
-            )
-        known = visit.known_parts.get(request.url, KnownPart())
+            visit.known_parts = await self._load(visit.source.id)
+        known = visit.known_parts.get(url, KnownPart())
         if known.is_of_this_round and known.problem:
-            visit.note_problem(f"{request.url}: {known.problem}")
+            visit.note_problem(f"{url}: {known.problem}")
             return None
         if revision == known.revision and (revision or known.is_of_this_round):
             return None
-        is_backfill = visit.source.is_unread or known.is_backfill
-        return Step(visit, Part(request.url, revision, known.validators, known, is_backfill))
+        return Part(visit, url, revision, known)
 
-
-def note_branch(parent: Leg, request: Request) -> None:
-    """A response that lists parts may be skipped only if revisions tell when those change."""
-    parent.visit.must_be_reread |= not request.meta[REVISION_KEY]
-    keeper = parent.step.part if parent.step else parent.visit
-    if keeper.validators.body_hash:
-        # With no hash, each full response is read, and the parts that are overdue are found.
-        keeper.validators = replace(keeper.validators, body_hash=None)
+    async def _load(self, source_id: int) -> dict[str, KnownPart]:
+        if not (self._worker and (store := self._store)):
+            return {}
+        return await self._worker.persist(lambda: store.run(known_parts, source_id))

@@ -5,10 +5,8 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
-from crawler.engine.wiring import Shared
 from crawler.errors import RevisitError
 from crawler.model.config import number, whole_number
 from crawler.policy.claims import LONGEST_HOLD
@@ -21,11 +19,10 @@ class Pace:
     delay: float
 
 
-class Politeness(Shared):
+class Politeness:
     """Scrapy's DOWNLOAD_DELAY, CONCURRENT_REQUESTS_PER_DOMAIN and DOWNLOAD_SLOTS, by site."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        settings = crawler.settings
+    def __init__(self, settings: BaseSettings) -> None:
         suffix_list()  # now, while there is surely a descriptor to read it with
         name = "CONCURRENT_REQUESTS_PER_DOMAIN"
         self._default = Pace(

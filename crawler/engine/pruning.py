@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from contextlib import suppress
 
 import psycopg
@@ -22,8 +21,8 @@ OVERTIME = 2
 
 
 class Pruning:
-    def __init__(self, new_link: Callable[[], DatabaseThread]) -> None:
-        self._new_link = new_link
+    def __init__(self, store: DatabaseThread) -> None:
+        self._store = store
         self._resting = asyncio.Event()
         self._task = asyncio.create_task(self._keep_pruning())
 
@@ -41,13 +40,12 @@ class Pruning:
             self._resting.clear()
 
     async def _prune(self) -> None:
-        link = self._new_link()
         try:
-            while await link.run(retention.prune):  # noqa: ASYNC110
+            while await self._store.run(retention.prune):  # noqa: ASYNC110
                 await asyncio.sleep(PAUSE_BETWEEN_BATCHES)
         except DatabaseUnavailable:
             pass  # the real work reports that
         except psycopg.Error as error:
             logger.warning("Old history was not pruned: %s", describe(error))
         finally:
-            await asyncio.shield(link.close())
+            await asyncio.shield(self._store.close())

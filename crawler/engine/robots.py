@@ -7,16 +7,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import psycopg
-from scrapy import Request, signals
-from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
+from scrapy import Request
+from scrapy.statscollectors import StatsCollector
 
-from crawler.engine.downloader import PACED_KEY
-from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable, FetchError
+from crawler.model import meta
 from crawler.model.outcomes import NETWORK_LEVEL, ErrorClass
-from crawler.net.budget import TIMEOUT_KEY
-from crawler.parsers.robots import Robots, product_token, robots_text
+from crawler.net.hooks import Engine
+from crawler.parsers.robots import Robots, robots_text
 from crawler.store.robots import last_good_copy, save_copy
 from crawler.store.thread import DatabaseThread
 from crawler.util.times import DAY, HOUR
@@ -60,16 +58,16 @@ class RobotsCache:
 
 
 class RobotsFiles:
-    def __init__(self, crawler: Crawler) -> None:
-        settings = crawler.settings
-        self._crawler = crawler
-        self._token = product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"])
+    def __init__(
+        self, token: str, engine: Engine, store: DatabaseThread | None, stats: StatsCollector
+    ) -> None:
+        """A plain spider has no `store`."""
+        self._token = token
+        self._engine = engine
+        self._store = store
+        self._stats = stats
         self._cache = RobotsCache()
         self._fetching: dict[str, asyncio.Task[Robots]] = {}
-        self._link: DatabaseThread | None = None
-        with suppress(NotConfigured):  # a plain spider has no database
-            self._link = Worker.from_crawler(crawler).new_link()
-            crawler.signals.connect(self._link.close, signals.spider_closed)
 
     def cached(self, origin: str) -> Robots | None:
         return self._cache.get(origin, time.monotonic())
@@ -90,9 +88,9 @@ class RobotsFiles:
                 raise error.about("robots.txt") from None
             text, lifetime = copy, HOUR
         else:
-            if self._link:
+            if self._store:
                 with suppress(DatabaseUnavailable, psycopg.Error):
-                    await self._link.run(save_copy, origin, text)
+                    await self._store.run(save_copy, origin, text)
         if len(text) > _PARSED_ASIDE_FROM:
             robots = await asyncio.to_thread(Robots, text, self._token)
         else:
@@ -101,19 +99,17 @@ class RobotsFiles:
         return robots
 
     async def _download(self, origin: str, budget: float | None) -> str:
-        meta = {
+        options = {
             "dont_obey_robotstxt": True,
             "handle_httpstatus_list": (),
             "allow_offsite": True,
-            TIMEOUT_KEY: budget,
+            meta.TIMEOUT: budget,
             # It takes the turn of the request that needs it.
-            PACED_KEY: True,
+            meta.PACED: True,
         }
-        self._crawler.stats.inc_value("robotstxt/request_count")
+        self._stats.inc_value("robotstxt/request_count")
         try:
-            response = await self._crawler.engine.download_async(
-                Request(f"{origin}/robots.txt", meta=meta)
-            )
+            response = await self._engine.download(Request(f"{origin}/robots.txt", meta=options))
         except FetchError as error:
             if error.error in _UNREACHABLE:
                 raise
@@ -122,6 +118,6 @@ class RobotsFiles:
 
     async def _last_good_copy(self, origin: str) -> str | None:
         try:
-            return await self._link.run(last_good_copy, origin) if self._link else None
+            return await self._store.run(last_good_copy, origin) if self._store else None
         except (DatabaseUnavailable, psycopg.Error) as error:
             raise FetchError(ErrorClass.LOCAL, f"cannot read robots.txt's copy: {error}") from None

@@ -14,38 +14,38 @@ from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
-from crawler.engine.downloader import PACED_KEY, Downloader
 from crawler.engine.politeness import Politeness
 from crawler.engine.visits import Leg, leg_of
+from crawler.engine.wiring import Wiring
 from crawler.errors import RevisitError
-from crawler.model.config import Config
+from crawler.model import meta
+from crawler.net.hooks import Downloader, Engine
 from crawler.policy.claims import LONGEST_HOLD
 from crawler.util.urls import site_of
 
-TURNED_BACK_KEY = "revisit_turned_back"
-
 
 class SiteScheduler(BaseScheduler):
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._politeness = Politeness.from_crawler(crawler)
+    def __init__(self, engine: Engine, politeness: Politeness, render_slots: int) -> None:
+        self._engine = engine
+        self._politeness = politeness
         self._queues: dict[str, list[tuple[int, float, int, Request]]] = {}
         self._arrivals = count()
         self._open_sites: OrderedDict[str, None] = OrderedDict()
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._downloading: dict[Request, str] = {}
         self._busy: Counter[str] = Counter()
-        self._render_slots = Config.from_settings(crawler.settings).render_slots
+        self._render_slots = render_slots
         self._rendering: set[Request] = set()
         self._awaiting_browser: dict[str, None] = {}
-        downloader = crawler.engine.downloader
-        if not isinstance(downloader, Downloader):
-            raise RevisitError("a SourceSpider needs its own downloader: do not set DOWNLOADER")
-        downloader.on_leaving = self._note_finished
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        wiring, downloader = Wiring.from_crawler(crawler), crawler.engine.downloader
+        if not isinstance(downloader, Downloader):
+            raise RevisitError("a SourceSpider needs its own downloader: do not set DOWNLOADER")
+        scheduler = cls(wiring.engine, wiring.politeness, wiring.config.render_slots)
+        downloader.on_leaving = scheduler._note_finished
+        return scheduler
 
     def close(self, reason: str) -> None:
         for timer in self._timers.values():
@@ -79,9 +79,9 @@ class SiteScheduler(BaseScheduler):
             del self._queues[site]
         self._downloading[request] = site
         self._busy[site] += 1
-        request.meta[PACED_KEY] = True
+        request.meta[meta.PACED] = True
         if rest:
-            request.meta[TURNED_BACK_KEY] = rest
+            request.meta[meta.TURNED_BACK] = rest
         else:
             self._politeness.request_started(site)
             if request.meta.get("playwright"):
@@ -137,19 +137,17 @@ class SiteScheduler(BaseScheduler):
     def _wake(self, site: str) -> None:
         del self._timers[site]
         self._open_if_allowed(site)
-        # The engine has no public way to be told, and would not look again for five seconds.
-        if slot := self._crawler.engine._slot:
-            slot.nextcall.schedule()
+        self._engine.wake()
 
 
 def _rank(leg: Leg | None) -> float:
     """Follow-ups go first, so that a visit is soon committed. Parts commit by themselves, so they
     go last, and the one that has waited longest first: a visit may not get to them all."""
-    if leg and leg.step:
-        return 1 + leg.step.part.known.fetched_at
+    if leg and leg.part:
+        return 1 + leg.part.known.fetched_at
     return 0 if leg and leg.is_root else -1
 
 
 def _has_begun(request: Request, site: str) -> bool:
     leg = leg_of(request)
-    return not (leg and leg.is_root) or leg.site_reached == site
+    return not (leg and leg.is_root) or request.meta.get(meta.SITE_REACHED) == site

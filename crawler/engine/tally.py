@@ -1,15 +1,14 @@
 """Counts committed visits into Scrapy's stats, and keeps a few examples for the summary."""
 
 import logging
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from scrapy.crawler import Crawler
+from scrapy.statscollectors import StatsCollector
 
-from crawler.engine.visits import Receipt, Visit
-from crawler.engine.wiring import Shared, step_committed, visits_committed
-from crawler.model.outcomes import UNCOUNTED, ErrorClass
+from crawler.model.decisions import Receipt
+from crawler.model.outcomes import UNCOUNTED, ErrorClass, Failed
+from crawler.model.results import PartResult, Step, VisitResult
 from crawler.model.state import State, Status
 from crawler.util.times import iso_time
 
@@ -30,68 +29,62 @@ class FailureGroup:
     examples: list[tuple[str, str]] = field(default_factory=list)
 
 
-class Tally(Shared):
-    def __init__(self, crawler: Crawler) -> None:
-        self._stats = crawler.stats
+class Tally:
+    def __init__(self, stats: StatsCollector) -> None:
+        self._stats = stats
         # `local` failures that had nothing to do with their source.
         self.machine_failures = 0
         self.failures: dict[tuple[str, str], FailureGroup] = {}
-        crawler.signals.connect(self._count, visits_committed)
-        crawler.signals.connect(self._count_step, step_committed)
 
     def __getitem__(self, stat: str) -> int:
         value: int = self._stats.get_value(stat, 0)
         return value
 
+    def add(self, stat: str, count: int = 1) -> None:
+        self._stats.inc_value(stat, count)
+
     def failures_by_class(self) -> dict[str, int]:
         return {str(error): n for error in ErrorClass if (n := self[f"sources/failed/{error}"])}
 
-    def _count_step(self, receipt: Receipt) -> None:
-        self._stats.inc_value("parts/fetched")
-        self._count_records(receipt)
+    def count(self, receipt: Receipt) -> None:
+        result, state, source_id = receipt.result, receipt.state, receipt.result.source.id
+        self.add("records/new", receipt.news.new)
+        self.add("records/changed", receipt.news.changed)
+        if isinstance(result, PartResult) and receipt.decision:
+            self.add("parts/fetched")
+        if isinstance(result, Step):
+            return
+        if state is None:
+            self.add("sources/released")
+            was_given_back = isinstance(result, VisitResult) and result.released
+            level = logging.DEBUG if was_given_back else logging.INFO
+            logger.log(level, "source %d: no longer ours, so no outcome", source_id)
+            return
+        self.add("sources/fetched")
+        outcome = f"{receipt.news.new} new"
+        if failure := result.failure:
+            self._count_failure(result.source.url, failure, state)
+            outcome = f"{failure.error} ({failure.detail})"
+        elif isinstance(result, VisitResult) and result.reply.unchanged:
+            self.add("sources/unchanged")
+        elif state.last_detail and not state.last_error:
+            self.add("sources/incomplete")
+            logger.warning("source %d: %s", source_id, state.last_detail)
+        due = iso_time(state.next_fetch_at)
+        logger.debug("source %d: %s, %s, next due %s", source_id, outcome, state.status, due)
 
-    def _count_records(self, receipt: Receipt) -> None:
-        self._stats.inc_value("records/new", receipt.new)
-        self._stats.inc_value("records/changed", len(receipt.fresh) - receipt.new)
-
-    def _count(self, receipts: Iterable[Receipt]) -> None:
-        for receipt in receipts:
-            visit, state = receipt.visit, receipt.state
-            self._count_records(receipt)
-            if state is None:
-                self._stats.inc_value("sources/released")
-                level = logging.DEBUG if visit.released else logging.INFO
-                logger.log(level, "source %d: no longer ours, so no outcome", visit.source.id)
-                continue
-            self._stats.inc_value("sources/fetched")
-            if state.last_error:
-                self._count_failure(visit, state, state.last_error)
-            elif visit.unchanged:
-                self._stats.inc_value("sources/unchanged")
-            elif visit.problem_count:
-                self._stats.inc_value("sources/incomplete")
-                logger.warning("source %d: %s", visit.source.id, visit.detail)
-            logger.debug(
-                "source %d: %s, %s, next due %s",
-                visit.source.id,
-                f"{state.last_error} ({visit.detail})"
-                if state.last_error
-                else f"{receipt.new} new",
-                state.status,
-                iso_time(state.next_fetch_at),
-            )
-
-    def _count_failure(self, visit: Visit, state: State, error: str) -> None:
-        self._stats.inc_value("sources/failed")
-        self._stats.inc_value(f"sources/failed/{error}")
-        if error == ErrorClass.LOCAL and visit.failure and not visit.failure.sticky:
+    def _count_failure(self, url: str, failure: Failed, state: State) -> None:
+        error = failure.error
+        self.add("sources/failed")
+        self.add(f"sources/failed/{error}")
+        if error is ErrorClass.LOCAL and not failure.sticky:
             self.machine_failures += 1
         is_counted = error not in UNCOUNTED
         if is_counted and state.status in (Status.PARKED, Status.DEAD):
-            self._stats.inc_value("sources/parked")
+            self.add("sources/parked")
         status, due = state.status if is_counted else "not counted", state.next_fetch_at
         group = self.failures.setdefault((error, status), FailureGroup(error, status, due, due))
         group.count += 1
         group.soonest, group.latest = min(group.soonest, due), max(group.latest, due)
         if len(group.examples) < EXAMPLES:
-            group.examples.append((visit.source.url, visit.detail or ""))
+            group.examples.append((url, failure.detail))

@@ -1,176 +1,217 @@
-"""One turn at one source: all that its requests yielded, and how it ended."""
+"""One turn at one source, while it is under way. It ends in a frozen result."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from scrapy import Request
 
 from crawler.errors import FetchError
-from crawler.items import SourceInfo
-from crawler.model.outcomes import Failed
-from crawler.model.state import State
+from crawler.items import Page, SourceInfo
+from crawler.model import meta
+from crawler.model.decisions import News
+from crawler.model.outcomes import UNCOUNTED, Failed
+from crawler.model.results import PartResult, Reply, VisitResult
 from crawler.sources import Source, Validators
-from crawler.util.text import counted, one_line
+from crawler.store.parts import KnownPart
+from crawler.util.text import one_line
 
-if TYPE_CHECKING:
-    from crawler.store.records import Row
+# So many parts in a row that are throttled or `local` end their visit with that class.
+MOST_SETBACKS = 3
+_ONE_PAGE = "a source has one Page, so add that URL as a source, or yield another kind of item"
 
-LEG_KEY = "revisit_leg"
 
-
-class KnownPart(NamedTuple):
-    """What the store has of a part."""
-
-    revision: str | None = None
-    validators: Validators = Validators()
-    problem: str | None = None
-    fetched_at: float = 0
-    # It was fetched by a visit that was cut short, which this one continues.
-    is_of_this_round: bool = False
-    is_backfill: bool = False
+class Released(Exception):
+    """The source goes back to the store unfetched."""
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class Part:
     """A follow-up that is remembered from one visit to the next, such as a child sitemap."""
 
+    visit: "Visit"
     url: str
     revision: str
-    # The stored ones, until a response brings its own.
-    validators: Validators
-    known: KnownPart = field(default_factory=KnownPart)
-    is_backfill: bool = False
-    unchanged: bool = False
-    # It had no fair chance, so it keeps its place in the line for the next visit.
-    keeps_its_place: bool = False
+    known: KnownPart
+    records: list[Any] = field(default_factory=list)
+    reply: Reply = field(default_factory=Reply)
     failure: Failed | None = None
-    # Not all that it leads to has been read, so the next visit must not skip it.
+    keeps_its_place: bool = False
     is_unfinished: bool = False
 
-
-@dataclass(eq=False, repr=False, slots=True)
-class Visit:
-    source: Source
-    records: list[Any] = field(default_factory=list)
-    info: SourceInfo = field(default_factory=SourceInfo)
-    validators: Validators = field(default_factory=Validators)
-    max_age: float = 0
-    unchanged: bool = False
-    failure: Failed | None = None
-    # Of the source's own request.
-    http_status: int | None = None
-    seconds: float | None = None
-    # Where permanent redirects led.
-    moved_to: str | None = None
-    # Given back with no outcome: the source stays due.
-    released: bool = False
-    # The source's count of expired leases from now on: any real outcome clears it.
-    lost_leases_to_keep: int = 0
-    # Failed follow-ups and refused records. They do not fail the source.
-    problem_count: int = 0
-    first_problem: str = ""
-    # Taken by the pipeline. A visit may be offered more than once.
-    accepted: bool = False
-    # The time and the result of the latest transaction that tried to commit it.
-    last_attempt: "tuple[datetime, Receipt] | None" = None
-    open_legs: set["Leg"] = field(default_factory=set)
-    follow_ups: int = 0
-    fingerprints: set[bytes] = field(default_factory=set)
-    known_parts: dict[str, KnownPart] | None = None
-    # Parts that led to others. They may be skipped next time only if the whole visit goes well.
-    branches: list[Part] = field(default_factory=list)
-    # Something that it leads to may change while it does not.
-    must_be_reread: bool = False
-    # Parts in a row that were throttled or met our own trouble.
-    setbacks: int = 0
-    has_read_a_part: bool = False
-    # Its remaining follow-ups are dropped.
-    halted: bool = False
-    # So that its follow-ups do not each spend a budget on the same robots.txt.
-    robots_failures: dict[str, FetchError] = field(default_factory=dict)
-    # What its steps have stored.
-    stepped_new: int = 0
-    stepped_fresh: int = 0
-
     def __repr__(self) -> str:
-        return f"<Visit to source {self.source.id}>"
-
-    def fail(self, failure: Failed) -> None:
-        self.failure = self.failure or failure
-
-    @property
-    def is_over(self) -> bool:
-        return self.released or self.halted
-
-    def note_problem(self, problem: str) -> None:
-        self.problem_count += 1
-        self.first_problem = self.first_problem or problem
-
-    @property
-    def detail(self) -> str | None:
-        if self.failure:
-            return self.failure.detail or None
-        if self.problem_count:
-            problems = counted(self.problem_count, "problem")
-            return one_line(f"{problems}, starting with {self.first_problem}")
-        return None
-
-
-@dataclass(eq=False, repr=False, slots=True)
-class Step:
-    """A part and its records, which commit while the rest of the visit goes on."""
-
-    visit: Visit
-    part: Part
-    records: list[Any] = field(default_factory=list)
-
-    def __repr__(self) -> str:
-        return f"<Step of a visit to source {self.visit.source.id}>"
+        return f"<Part of a visit to source {self.visit.source.id}>"
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class Leg:
     """One request of a visit, through all its redirects."""
 
-    visit: Visit
+    visit: "Visit"
     is_root: bool
     errback: Callable[..., Any] | None
-    step: Step | None = None
+    part: Part | None = None
     raised: Exception | None = None
     queued: bool = False
-    # The site of its latest download.
-    site_reached: str | None = None
+
+    @property
+    def validators(self) -> Validators | None:
+        """The stored ones. None for a follow-up of which nothing is remembered."""
+        if self.part:
+            return self.part.known.validators
+        return self.visit.source.validators if self.is_root else None
 
 
 def leg_of(request: Request) -> Leg | None:
-    leg: Leg | None = request.meta.get(LEG_KEY)
+    leg: Leg | None = request.meta.get(meta.LEG)
     return leg
 
 
-@dataclass(frozen=True, slots=True)
-class Receipt:
-    """What committing a visit did. `state` is None if it left the schedule as it was."""
+class Visit:
+    """`gather` tells it what each leg brought, and the pipeline takes its results."""
 
-    visit: Visit
-    state: State | None = None
-    new: int = 0
-    # The records that proved new or changed, each with the time it was first seen.
-    fresh: tuple[tuple[Any, datetime], ...] = ()
-    committed_at: datetime | None = None
+    def __init__(self, source: Source, failure: Failed | None = None, lost_leases: int = 0) -> None:
+        self.source = source
+        self.open_legs: set[Leg] = set()
+        self.follow_ups = 0
+        # What its follow-ups would otherwise each ask for again.
+        self.known_parts: dict[str, KnownPart] | None = None
+        self.robots_failures: dict[str, FetchError] = {}
+        self._draft = VisitResult(
+            source, failure=failure, backfill=source.is_unread, lost_leases=lost_leases
+        )
+        self._records: list[Any] = []
+        self._problems: list[str] = []
+        self._page: Page | None = None
+        self._fingerprints: set[bytes] = set()
+        self._setbacks = 0
+        self._has_read_a_part = self._halted = self._has_ended = False
 
-    @classmethod
-    def of(
-        cls, visit: Visit, rows: "Sequence[Row]", now: datetime, state: State | None = None
-    ) -> "Receipt":
-        fresh = tuple((row.item, row.first_seen) for row in rows if row.first_seen)
-        return cls(visit, state, sum(row.is_new for row in rows), fresh, now)
+    def __repr__(self) -> str:
+        return f"<Visit to source {self.source.id}>"
 
+    @property
+    def is_over(self) -> bool:
+        """Its remaining follow-ups are dropped."""
+        return self._draft.released or self._halted
 
-class Unchanged(Exception):
-    """The response is the one already read, so no callback runs."""
+    def received(self, leg: Leg, request: Request) -> None:
+        """Take what the downloader middlewares learned."""
+        reply = request.meta.get(meta.REPLY) or Reply()
+        if leg.part:
+            leg.part.reply = reply
+        elif leg.is_root and meta.STATUS in request.meta:
+            budget = request.meta.get(meta.BUDGET)
+            status, seconds = request.meta[meta.STATUS], budget and budget.spent
+            self._note(reply=reply, http_status=status, seconds=seconds)
 
+    def take(self, leg: Leg | None, record: Any) -> None:
+        if isinstance(record, Page):
+            if self._page and record != self._page:
+                self.note_problem(f"a second Page, of {record.url}, is not stored: {_ONE_PAGE}")
+                return
+            self._page = record
+        (leg.part.records if leg and leg.part else self._records).append(record)
 
-class Released(Exception):
-    """The source goes back to the store unfetched."""
+    def learn(self, leg: Leg, url: str, info: SourceInfo) -> None:
+        """Each SourceInfo adds what it gives to those before it."""
+        given = {name: getattr(info, name) for name in ("title", "ttl", "found_at")}
+        told = {name: value for name, value in given.items() if value is not None}
+        self._note(info=replace(self._draft.info, **told))
+        if info.problem:
+            self.note_problem(info.problem if leg.is_root else f"{url}: {info.problem}")
+            if leg.part:
+                leg.part.is_unfinished = True
+
+    def is_repeat(self, fingerprint: bytes) -> bool:
+        is_known = fingerprint in self._fingerprints
+        self._fingerprints.add(fingerprint)
+        return is_known
+
+    def lists_a_part(self, leg: Leg, revision: str) -> None:
+        """A response that lists parts may be skipped only if revisions tell when those change."""
+        if not revision and not self._draft.must_be_reread:
+            self._note(must_be_reread=True)
+        reply = leg.part.reply if leg.part else self._draft.reply
+        if reply.validators.body_hash:
+            # With no hash, each full response is read, and the parts that are overdue are found.
+            reply = replace(reply, validators=replace(reply.validators, body_hash=None))
+            if leg.part:
+                leg.part.reply = reply
+            else:
+                self._note(reply=reply)
+
+    def note_problem(self, problem: str) -> None:
+        self._problems.append(problem)
+
+    def fail(self, failure: Failed) -> None:
+        self._note(failure=self._draft.failure or failure)
+
+    def leg_failed(self, leg: Leg, failure: Failed, *, was_sent: bool) -> None:
+        if leg.is_root:
+            self.fail(failure)
+        elif leg.part:
+            leg.part.failure = failure
+            # One that is refused though it is the first must not stand in the way of the rest.
+            went_first = was_sent and not self._has_read_a_part
+            leg.part.keeps_its_place = failure.error in UNCOUNTED and not went_first
+
+    def release(self) -> None:
+        if not self._halted:
+            self._note(released=True)
+
+    def end_part(self, part: Part, failure: Failed | None) -> PartResult:
+        """`failure` is the part's own, as it was judged."""
+        revision, known = part.revision, part.known
+        if part.reply.unchanged and known.revision and revision != known.revision:
+            # A cache may still have had the old file, so the new revision is believed next time.
+            revision = ""
+            self._note(must_be_reread=True)
+        self._has_read_a_part |= not failure
+        is_setback = failure and failure.error in UNCOUNTED and not failure.sticky
+        self._setbacks = self._setbacks + 1 if is_setback else 0
+        if failure and part.failure:
+            reply = self._draft.reply
+            self._note(reply=replace(reply, max_age=max(reply.max_age, failure.retry_after or 0)))
+            if failure.error != part.failure.error or self._setbacks >= MOST_SETBACKS:
+                self._halted = True
+                self.fail(replace(failure, detail=one_line(f"{part.url}: {failure.detail}")))
+        records, part.records = tuple(part.records), []
+        result = PartResult(
+            self.source,
+            records,
+            failure,
+            self.source.is_unread or known.is_backfill,
+            url=part.url,
+            revision=revision,
+            reply=part.reply,
+            keeps_its_place=part.keeps_its_place,
+            is_unfinished=part.is_unfinished,
+        )
+        if part.is_unfinished:
+            finished = replace(result, records=(), is_unfinished=False)
+            self._note(branches=(*self._draft.branches, finished))
+        return result
+
+    def part_stored(self, news: News) -> None:
+        self._problems += news.refusals
+        self._note(
+            new_in_parts=self._draft.new_in_parts + news.new,
+            changed_in_parts=self._draft.changed_in_parts + news.changed,
+        )
+
+    def end(self) -> VisitResult | None:
+        """Its result, once: Scrapy may offer a visit again, or while a leg has been reopened."""
+        if self._has_ended or self.open_legs:
+            return None
+        # Its requests may outlive it in a cycle, and must not keep the records with them.
+        records, self._records, self._page, self._has_ended = self._records, [], None, True
+        return replace(
+            self._draft,
+            records=tuple(records),
+            problems=tuple(self._problems),
+            has_parts=self.known_parts is not None,
+        )
+
+    def _note(self, **changes: Any) -> None:
+        self._draft = replace(self._draft, **changes)

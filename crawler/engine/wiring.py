@@ -1,29 +1,122 @@
-"""How components find each other."""
+"""Builds a crawl's components and hands each its collaborators. Nothing else knows them all."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from crawler.engine.committer import Committer
+from crawler.engine.frontier import Frontier
+from crawler.engine.handover import Handover
+from crawler.engine.outages import Outages
+from crawler.engine.parser_queue import ParserQueue
+from crawler.engine.politeness import Politeness
+from crawler.engine.site_frontier import SiteFrontier
+from crawler.engine.spider_loader import load_spiders
+from crawler.engine.stream_frontier import StreamFrontier
+from crawler.engine.tally import Tally
+from crawler.engine.witnesses import Witnesses
+from crawler.engine.worker import Worker
+from crawler.model.config import Config, RunOptions, flag, whole_number
+from crawler.net.handler import HttpHandler
+from crawler.net.hooks import Engine
+from crawler.net.loop_lag import LoopLag
+from crawler.policy.schedule import Rules
+
+if TYPE_CHECKING:
+    from crawler.net.render import RenderHandler
 
 # Sent once the worker has its row and may use the database.
 worker_started = object()
-# Sent with `receipts` once a batch of visits is in the database.
-visits_committed = object()
-# Sent with `receipt` once one part of a longer visit is.
-step_committed = object()
 
 
-class Shared:
-    """An extension that others depend on: `from_crawler` gives every caller the same one.
+@dataclass(frozen=True)
+class Work:
+    """The components that only a crawl with a database has."""
 
-    `Crawler.get_extension` cannot do that while the extensions are still being built.
-    """
+    worker: Worker
+    outages: Outages
+    frontier: Frontier
+    tally: Tally
+    committer: Committer
 
-    def __init__(self, crawler: Crawler) -> None: ...
+
+class Wiring:
+    """What Scrapy builds itself, such as a middleware, asks here in its `from_crawler`."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self.config = Config.from_settings(crawler.settings)
+        self.engine = Engine(crawler)
+        self.lag = LoopLag()
+        self.politeness = Politeness(crawler.settings)
+        self.parsers = ParserQueue()
+        self.http = HttpHandler(self.config, self.lag)
+        # A plain Scrapy spider has no such options, and nor has a probe.
+        options = getattr(crawler.spider, "run_options", None)
+        self.work = self._work(crawler.spider, options) if isinstance(options, RunOptions) else None
+        self._on(signals.spider_opened, self._start)
+        self._on(signals.spider_closed, self.lag.stop)
+        self._on(signals.engine_stopped, self._close)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        built: dict[type, Any] = vars(crawler).setdefault("_revisit_shared", {})
-        if cls not in built:
-            built[cls] = cls(crawler)
-        instance: Self = built[cls]
-        return instance
+        # Not `get_extension`, which has no answer while the extensions are still being built.
+        kept: dict[str, Self] = vars(crawler)
+        if "revisit" not in kept:
+            kept["revisit"] = cls(crawler)
+        return kept["revisit"]
+
+    def require_work(self) -> Work:
+        if not self.work:
+            raise NotConfigured
+        return self.work
+
+    @cached_property
+    def renderer(self) -> "RenderHandler":
+        # Playwright is slow to import, and most crawls render nothing.
+        from crawler.net.render import RenderHandler
+
+        return RenderHandler(self._crawler, self.config, self.lag, self.http)
+
+    def _work(self, spider: Any, options: RunOptions) -> Work:
+        settings, stats, config = self._crawler.settings, self._crawler.stats, self.config
+        until_idle = flag("CRAWL_UNTIL_IDLE", settings["CRAWL_UNTIL_IDLE"] or False)
+        worker = Worker(config, options, self.engine, settings["CRAWL_JOB"] or None, until_idle)
+        witnesses = Witnesses(worker, self.http, settings["USER_AGENT"])
+        outages = Outages(worker, self.engine, self.politeness, witnesses, stats)
+        frontier: Frontier
+        if hasattr(spider, "stream_for"):
+            frontier = StreamFrontier(worker)
+        else:
+            slots = whole_number("CONCURRENT_REQUESTS", settings["CONCURRENT_REQUESTS"])
+            frontier = SiteFrontier(worker, self.politeness, outages, slots)
+        rules = Rules(config.recheck, config.park_after, spider.max_retry_after)
+        tally = Tally(stats)
+        handover = Handover(self.engine, stats, is_logged=settings["LOG_LEVEL"] in ("DEBUG", 10))
+        committer = Committer(worker, frontier, rules, self.parsers, tally, handover)
+        self._on(signals.response_downloaded, outages.downloaded)
+        self._on(worker_started, frontier.open)
+        self._on(signals.spider_closed, worker.stop, outages.close, frontier.close)
+        return Work(worker, outages, frontier, tally, committer)
+
+    def _on(self, signal: object, *receivers: Callable[..., object]) -> None:
+        for receiver in receivers:
+            self._crawler.signals.connect(receiver, signal)
+
+    async def _start(self, spider: Spider) -> None:
+        self.lag.start()
+        if self.work:
+            await self.work.worker.start(spider, lambda: load_spiders(self._crawler.settings))
+            await self._crawler.signals.send_catch_log_async(worker_started)
+
+    async def _close(self) -> None:
+        if "renderer" in vars(self):
+            await self.renderer.close()
+        await self.http.close()
+        if self.work:
+            await self.work.worker.close()

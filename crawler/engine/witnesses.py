@@ -8,18 +8,17 @@ from contextlib import suppress
 from itertools import islice
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 
+from crawler.engine.worker import Worker
 from crawler.errors import FetchError, SourceTrouble
-from crawler.model.config import Config
+from crawler.model import meta
 from crawler.model.outcomes import ErrorClass, Need
-from crawler.net.budget import BUDGET_KEY, Budget
-from crawler.net.dialling import ATTEMPT_KEY, Attempt
+from crawler.net.budget import Budget
+from crawler.net.dialling import Trace
 from crawler.net.failures import classify
-from crawler.net.handler import FRESH_LOOKUP_KEY, HttpHandler
+from crawler.net.handler import HttpHandler
 from crawler.store import outages
 from crawler.store.outages import Witness
-from crawler.store.thread import DatabaseThread
 from crawler.util.urls import split_login
 
 ASKED = 5
@@ -31,11 +30,11 @@ STAGGER = 0.3
 
 
 class Witnesses:
-    def __init__(self, crawler: Crawler, link: DatabaseThread) -> None:
-        self._crawler = crawler
-        self._link = link
-        self._timeout = Config.from_settings(crawler.settings).fetch_timeout
-        self._handler: HttpHandler | None = None
+    def __init__(self, worker: Worker, http: HttpHandler, user_agent: str) -> None:
+        self._store = worker.new_thread()
+        self._timeout = worker.config.fetch_timeout
+        self._http = http
+        self._user_agent = user_agent
         # The sites that answered last in this run.
         self._answering: dict[Need, dict[str, Witness]] = {need: {} for need in Need}
 
@@ -52,7 +51,7 @@ class Witnesses:
     ) -> dict[str, Witness]:
         """Sites and their URLs, in the order in which to ask them."""
         named = need is Need.RESOLVER
-        stored = await self._link.run(outages.witnesses, failing, named=named, limit=CANDIDATES)
+        stored = await self._store.run(outages.witnesses, failing, named=named, limit=CANDIDATES)
         known = dict(reversed(self._answering[need].items())) | stored
         sites = sorted((site for site in known if not resting(site)), key=failing.__contains__)
         # One that is given longer than the rest would hold up the verdict.
@@ -100,26 +99,25 @@ class Witnesses:
 
     async def _request(self, witness: Witness, method: str) -> list[Need]:
         """What its answer vouches for: nothing, for silence. Raises if it is no witness."""
-        self._handler = self._handler or HttpHandler(self._crawler)
         budget = Budget(max(self._timeout, witness.seconds))
         request = Request(
             split_login(witness.url)[0],
             method=method,
-            headers={"User-Agent": self._crawler.settings["USER_AGENT"]},
-            meta={BUDGET_KEY: budget, FRESH_LOOKUP_KEY: True, "download_maxsize": 1},
+            headers={"User-Agent": self._user_agent},
+            meta={meta.BUDGET: budget, meta.FRESH_LOOKUP: True, "download_maxsize": 1},
         )
         try:
-            await self._handler.download_request(request)
+            await self._http.download_request(request)
         except Exception as exception:
             error = (
                 exception
                 if isinstance(exception, FetchError)
-                else classify(exception, request.meta[ATTEMPT_KEY], budget)
+                else classify(exception, request.meta[meta.TRACE], budget)
             )
             if (
                 not error
                 or error.error is ErrorClass.BLOCKED_HOST
-                or ATTEMPT_KEY not in request.meta
+                or meta.TRACE not in request.meta
             ):
                 raise SourceTrouble(repr(exception)) from None
             was_dropped = error.error is ErrorClass.CONNECTION_FAILED and "headers" in error.detail
@@ -128,9 +126,5 @@ class Witnesses:
             # Even a malformed answer has crossed the network.
             if error.error not in (ErrorClass.FETCH_FAILED, ErrorClass.TOO_LARGE):
                 return []
-        attempt: Attempt = request.meta[ATTEMPT_KEY]
-        return attempt.vouches_for
-
-    async def close(self) -> None:
-        if self._handler:
-            await self._handler.close()
+        trace: Trace = request.meta[meta.TRACE]
+        return trace.vouches_for

@@ -4,26 +4,22 @@ import asyncio
 import logging
 import os
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import TypeVar
 
 import psycopg
-from scrapy import signals
-from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider, NotConfigured
-from scrapy.utils.misc import load_object
+from scrapy import Spider
+from scrapy.exceptions import CloseSpider
 
 from crawler.engine.adding import read_targets
 from crawler.engine.arrival import announce
 from crawler.engine.pruning import Pruning
-from crawler.engine.scheduler import SiteScheduler
-from crawler.engine.spider_loader import load_spiders
-from crawler.engine.wiring import Shared, worker_started
 from crawler.errors import DatabaseUnavailable, RevisitError
-from crawler.model.config import Config, RunOptions, flag
+from crawler.model.config import Config, RunOptions
 from crawler.model.new_source import NewSource
+from crawler.net.hooks import Engine
 from crawler.store import fleet, workers
 from crawler.store.database import Connection, Database, describe
 from crawler.store.leases import Leases
@@ -38,34 +34,29 @@ LEAST_PATIENCE = 10
 PARENT_POLL = 1
 
 
-class Worker(Shared):
+class Worker:
     started_at: datetime
     _leases: Leases
     _started_by_our_clock: float
 
-    def __init__(self, crawler: Crawler) -> None:
-        options = getattr(crawler.spider, "run_options", None)
-        if not isinstance(options, RunOptions):
-            raise NotConfigured
-        # Not `issubclass`: Scrapy's metaclass says yes to any scheduler.
-        if SiteScheduler not in load_object(crawler.settings["SCHEDULER"]).__mro__:
-            raise RevisitError("a SourceSpider needs its own scheduler: do not set SCHEDULER")
-        self._crawler = crawler
-        self._closing: asyncio.Task[None] | None = None
+    def __init__(
+        self, config: Config, options: RunOptions, engine: Engine, job: str | None, until_idle: bool
+    ) -> None:
+        """`job` is the id of the scrapyd job that this is."""
+        self.config = config
         self.options = options
-        self.config = Config.from_settings(crawler.settings)
-        self.database = Database(self.config)
-        # The id of the scrapyd job that this is.
-        self.job: str | None = crawler.settings["CRAWL_JOB"] or None
-        self._until_idle = flag("CRAWL_UNTIL_IDLE", crawler.settings["CRAWL_UNTIL_IDLE"] or False)
+        self.job = job
+        self.database = Database(config)
+        self._engine = engine
+        self._until_idle = until_idle
+        self._threads: list[DatabaseThread] = []
+        self._closing: asyncio.Task[None] | None = None
         self._parent = os.getppid()
         self._watching: asyncio.Task[None] | None = None
         self._pruning: Pruning | None = None
         self.started = False
         # Why the crawl could not do its job.
         self.error: RevisitError | None = None
-        crawler.signals.connect(self._start, signals.spider_opened)
-        crawler.signals.connect(self._stop, signals.spider_closed)
 
     @property
     def leases(self) -> Leases:
@@ -77,10 +68,16 @@ class Worker(Shared):
 
     @property
     def is_stopping(self) -> bool:
-        return bool(self.error) or not self._crawler.engine.running
+        return bool(self.error) or not self._engine.is_running
 
-    def new_link(self) -> DatabaseThread:
-        return DatabaseThread(self.database, patience=max(self.config.lease, LEAST_PATIENCE))
+    def new_thread(self) -> DatabaseThread:
+        """It connects when it is first used, and is closed with the worker."""
+        patience = max(self.config.lease, LEAST_PATIENCE)
+        self._threads.append(DatabaseThread(self.database, patience))
+        return self._threads[-1]
+
+    async def close(self) -> None:
+        await asyncio.gather(*(thread.close() for thread in self._threads))
 
     async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Keep trying while the database is away: for one lease, or for good with `follow`."""
@@ -105,14 +102,15 @@ class Worker(Shared):
         self._close(str(error))
 
     def _close(self, reason: str) -> None:
-        engine = self._crawler.engine
-        if not self._closing and engine.running:
-            self._closing = asyncio.create_task(engine.close_spider_async(reason=reason))
+        if not self._closing and self._engine.is_running:
+            self._closing = asyncio.create_task(self._engine.close(reason))
 
-    async def _start(self) -> None:
-        link = DatabaseThread(self.database, patience=None)  # an import takes as long as it takes
+    async def start(
+        self, spider: Spider, spiders: Callable[[], Mapping[str, type[Spider]]]
+    ) -> None:
+        store = DatabaseThread(self.database, patience=None)  # an import takes as long as it takes
         try:
-            await link.run(self._prepare)
+            await store.run(self._prepare, spider, spiders())
         except Exception as error:
             cause = describe(error) if isinstance(error, psycopg.Error) else str(error)
             self.error = self.error or RevisitError(cause)
@@ -120,14 +118,13 @@ class Worker(Shared):
                 logger.exception("The crawl could not start")
             raise CloseSpider(cause) from None
         finally:
-            await link.close()
+            await store.close()
         self.started = True
-        self._pruning = Pruning(self.new_link)
+        self._pruning = Pruning(self.new_thread())
         if self.job and (self.options.follow or self._until_idle):
             self._watching = asyncio.create_task(self._end_with_scrapyd())
-        await self._crawler.signals.send_catch_log_async(worker_started)
 
-    async def _stop(self, reason: str) -> None:
+    async def stop(self, reason: str) -> None:
         if self._watching:
             self._watching.cancel()
         if self._pruning:
@@ -140,10 +137,9 @@ class Worker(Shared):
         logger.warning("scrapyd has gone, so this job stops")
         self._close("scrapyd has gone")
 
-    def _prepare(self, connection: Connection) -> None:
-        spider = self._crawler.spider
-        assert spider
-        spiders = load_spiders(self._crawler.settings)
+    def _prepare(
+        self, connection: Connection, spider: Spider, spiders: Mapping[str, type[Spider]]
+    ) -> None:
         announce(connection, spiders, running=spider)
         if self.options.add:
             known = {spider.name, *spiders}

@@ -4,24 +4,23 @@ import asyncio
 import logging
 from collections import Counter
 from dataclasses import replace
+from typing import TYPE_CHECKING, Self
 
 import psycopg
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from crawler.engine.frontier import Frontier
-from crawler.engine.outages import Outages
-from crawler.engine.tally import Tally
-from crawler.engine.wiring import Shared, worker_started
-from crawler.engine.worker import Worker
+from crawler.engine.wiring import Wiring, Work, worker_started
 from crawler.errors import DatabaseUnavailable
 from crawler.model.outcomes import ErrorClass
 from crawler.net.loop_lag import LoopLag
 from crawler.policy.stalls import NO_OUTCOME, beat_is_stalled
 from crawler.store import reports, workers
 from crawler.store.workers import Beat, StreamFigures
-from crawler.streams.watch import StreamWatch
 from crawler.util.times import rough_duration
+
+if TYPE_CHECKING:
+    from crawler.streams.watch import StreamWatch
 
 logger = logging.getLogger(__name__)
 
@@ -31,31 +30,37 @@ _NO_DATABASE = (DatabaseUnavailable, psycopg.Error, TimeoutError)
 _STATS = ("sources/fetched", "parts/fetched", "sources/parked", "records/new")
 
 
-class Heartbeat(Shared):
-    def __init__(self, crawler: Crawler) -> None:
-        self._worker = Worker.from_crawler(crawler)
-        self._frontier = Frontier.from_crawler(crawler)
-        self._tally = Tally.from_crawler(crawler)
-        self._lag = LoopLag.from_crawler(crawler)
-        self._streams = StreamWatch.from_crawler(crawler)
-        self._outages = Outages.from_crawler(crawler)
-        self._stats = crawler.stats
-        self._link = self._worker.new_link()
+class Heartbeat:
+    def __init__(self, work: Work, lag: LoopLag, streams: "StreamWatch | None") -> None:
+        self._worker = work.worker
+        self._frontier = work.frontier
+        self._tally = work.tally
+        self._outages = work.outages
+        self._lag = lag
+        self._streams = streams
+        self._store = work.worker.new_thread()
         self._beating: asyncio.Task[None] | None = None
         self._totals: Counter[str] = Counter()
         self._failures: Counter[str] = Counter()
         self._backlog: reports.Backlog | None = None
         self._had_work = False
-        # How many sources this run expects to fetch; 0 if it has no end.
-        self.expected = 0
-        crawler.signals.connect(self._start, worker_started)
-        crawler.signals.connect(self._stop, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        wiring = Wiring.from_crawler(crawler)
+        heartbeat = cls(
+            wiring.require_work(), wiring.lag, getattr(crawler.spider, "stream_watch", None)
+        )
+        crawler.signals.connect(heartbeat._start, worker_started)
+        crawler.signals.connect(heartbeat._stop, signals.spider_closed)
+        return heartbeat
 
     async def _start(self) -> None:
         self._had_work = await self._look_for_work()
         options = self._worker.options
         if self._backlog and not options.follow:
-            self.expected = min(self._backlog.free, options.limit or self._backlog.free)
+            free = self._backlog.free
+            self._tally.add("sources/expected", min(free, options.limit or free))
         self._beating = asyncio.create_task(self._keep_beating())
 
     async def _keep_beating(self) -> None:
@@ -65,14 +70,13 @@ class Heartbeat(Shared):
             line = describe(self._worker.leases.spider, beat)
             logger.log(logging.WARNING if beat.stalled or beat.outage else logging.INFO, "%s", line)
             if beat.stalled:
-                self._stats.inc_value("heartbeat/stalled")
-            await self._store(beat, finished=False)
+                self._tally.add("heartbeat/stalled")
+            await self._save(beat, finished=False)
 
     async def _stop(self) -> None:
         if self._beating:
             self._beating.cancel()
-            await self._store(await self._measure(finished=True), finished=True)
-        await self._link.close()
+            await self._save(await self._measure(finished=True), finished=True)
 
     async def _measure(self, *, finished: bool) -> Beat:
         had_work, has_work = self._had_work, await self._look_for_work()
@@ -96,16 +100,16 @@ class Heartbeat(Shared):
             lag_seconds=self._lag.take_worst(),
             outage=self._outages.cause,
         )
-        if self._streams.is_used:
-            beat = self._with_streams(beat, was_due=had_work and has_work)
+        if self._streams:
+            beat = self._with_streams(beat, self._streams, was_due=had_work and has_work)
         return replace(beat, stall_reason=None) if finished else beat
 
-    def _with_streams(self, beat: Beat, *, was_due: bool) -> Beat:
+    def _with_streams(self, beat: Beat, watch: "StreamWatch", *, was_due: bool) -> Beat:
         """A reader has no end to wait for, so each poll and read that it commits is an outcome."""
-        counts = self._streams.take_counts()
-        behind_ids, behind_seconds = self._streams.lag()
-        reason = self._streams.stall(self._worker.config.heartbeat_interval)
-        if was_due and not (counts["steps"] or self._streams.readers):
+        counts = watch.take_counts()
+        behind_ids, behind_seconds = watch.lag()
+        reason = watch.stall(self._worker.config.heartbeat_interval)
+        if was_due and not (counts["steps"] or watch.readers):
             reason = NO_OUTCOME
         return replace(
             beat,
@@ -128,18 +132,20 @@ class Heartbeat(Shared):
         leases = self._worker.leases
         try:
             async with asyncio.timeout(DATABASE_PATIENCE):
-                self._backlog = await self._link.run(
+                self._backlog = await self._store.run(
                     reports.backlog, leases.spider, leases.worker, leases.due_by
                 )
         except _NO_DATABASE:
             return True
-        return bool(self._frontier.held or (self._backlog.free and self._frontier.may_claim))
+        # A stream is held while it rests too, and its reader tells of its progress.
+        holds_work = self._frontier.held and not self._streams
+        return bool(holds_work or (self._backlog.free and self._frontier.may_claim))
 
-    async def _store(self, beat: Beat, *, finished: bool) -> None:
+    async def _save(self, beat: Beat, *, finished: bool) -> None:
         try:
             async with asyncio.timeout(DATABASE_PATIENCE):
                 worker = self._worker.leases.worker
-                await self._link.run(workers.store_beat, worker, beat, finished=finished)
+                await self._store.run(workers.store_beat, worker, beat, finished=finished)
         except _NO_DATABASE as error:
             if not self._worker.error:
                 logger.warning("The heartbeat was not stored: %s", str(error) or "no answer")

@@ -3,10 +3,10 @@
 from typing import Any
 
 from scrapy import Spider
-from scrapy.exceptions import CloseSpider, NotConfigured
+from scrapy.exceptions import CloseSpider
 from scrapy.extensions import feedexport
 
-from crawler.engine.worker import Worker
+from crawler.engine.wiring import Wiring
 from crawler.errors import RevisitError
 
 
@@ -33,7 +33,6 @@ class FeedExporter(feedexport.FeedExporter):
             self.slots = []
 
     def _give_up(self, error: Exception, cause: str) -> None:
-        try:
-            Worker.from_crawler(self.crawler).give_up(RevisitError(cause))
-        except NotConfigured:
-            raise error from None
+        if not (work := Wiring.from_crawler(self.crawler).work):
+            raise error
+        work.worker.give_up(RevisitError(cause))

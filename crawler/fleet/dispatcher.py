@@ -32,7 +32,7 @@ MISS_BATCHES_PER_ROUND = 10
 class Dispatcher:
     def __init__(
         self,
-        link: DatabaseThread,
+        store: DatabaseThread,
         clients: Sequence[NodeClient],
         *,
         once: bool,
@@ -40,7 +40,7 @@ class Dispatcher:
         own_spiders: Collection[str],
         own_source_spiders: Collection[str],
     ) -> None:
-        self._link = link
+        self._store = store
         self._clients = clients
         self._once = once
         self._grace = timedelta(seconds=grace)
@@ -74,7 +74,7 @@ class Dispatcher:
         self._notices.clear("database", "PostgreSQL answers again")
 
     async def _round(self) -> None:
-        asked_at = await self._link.run(reports.now)
+        asked_at = await self._store.run(reports.now)
         if self._was_cut_off:
             # Workers could not report either, so their silence starts now.
             self._was_cut_off, self._outage_ended = False, asked_at
@@ -82,7 +82,7 @@ class Dispatcher:
         may_start_any = self._may_start is None
         if self._once and may_start_any and not any(node.build is not None for node in nodes):
             raise RevisitError("no scrapyd node can take a job")
-        await self._link.run(rollouts.wake, set[str]().union(*(node.spiders for node in nodes)))
+        await self._store.run(rollouts.wake, set[str]().union(*(node.spiders for node in nodes)))
         brief = Brief(
             nodes=nodes,
             asked_at=asked_at,
@@ -94,13 +94,13 @@ class Dispatcher:
             id_prefix=self._id_prefix,
             only=self._may_start,
         )
-        orders = await self._link.run(decide, brief)
+        orders = await self._store.run(decide, brief)
         unknown, refusals = orders.unknown, []
         while refused := await self._carry_out(orders, brief):
             refusals += refused
             passed_over = {job.node for job in refusals}
             brief = replace(brief, only={job.spider for job in refused}, passed_over=passed_over)
-            orders = await self._link.run(decide, brief)
+            orders = await self._store.run(decide, brief)
         served = {job.spider for job, _ in self._started.values()}
         self.failures += len({job.spider for job in refusals} - served)
         if may_start_any:
@@ -151,9 +151,9 @@ class Dispatcher:
         taken = await asyncio.gather(*map(self._start, orders.start))
         for job, was_taken in zip(orders.start, taken, strict=True):
             if was_taken:
-                await self._link.run(fleet.note_accepted, job.id)
+                await self._store.run(fleet.note_accepted, job.id)
             else:
-                await self._link.run(fleet.note_ended, job, Ending("its node did not take it"))
+                await self._store.run(fleet.note_ended, job, Ending("its node did not take it"))
                 del self._started[job.id]
         return [job for job, was_taken in zip(orders.start, taken, strict=True) if not was_taken]
 
@@ -202,7 +202,7 @@ class Dispatcher:
     async def _record_misses(self, spider: str) -> None:
         total = batches = 0
         while self._once or batches < MISS_BATCHES_PER_ROUND:
-            count = await self._link.run(rollouts.record_misses, spider)
+            count = await self._store.run(rollouts.record_misses, spider)
             total, batches = total + count, batches + 1
             if count < rollouts.MISS_BATCH:
                 break
@@ -214,7 +214,7 @@ class Dispatcher:
     async def _forget_ended(self) -> None:
         """Asks the table, since another dispatcher may have been the one to see them end."""
         if self._started:
-            for id_, failure in (await self._link.run(fleet.ended_among, self._started)).items():
+            for id_, failure in (await self._store.run(fleet.ended_among, self._started)).items():
                 del self._started[id_]
                 self.failures += bool(failure)
 
@@ -226,12 +226,12 @@ class Dispatcher:
         if not self._was_cut_off:
             with suppress(DatabaseUnavailable, psycopg.Error):
                 # A second SIGINT would cut short the drain that another dispatcher asked for.
-                self._signalled |= await self._link.run(fleet.note_cancelled, self._started, None)
+                self._signalled |= await self._store.run(fleet.note_cancelled, self._started, None)
         gone = await asyncio.gather(*(self._stop(*each, hurry) for each in self._started.values()))
         if not self._was_cut_off:
             with suppress(DatabaseUnavailable, psycopg.Error):
                 ids = [id_ for id_, is_gone in zip(self._started, gone, strict=True) if is_gone]
-                await self._link.run(fleet.note_stopped, ids)
+                await self._store.run(fleet.note_stopped, ids)
 
     async def _stop(self, job: Job, client: NodeClient, hurry: asyncio.Event) -> bool:
         kill_at = time.monotonic() + self._grace.total_seconds()

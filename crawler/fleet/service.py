@@ -63,8 +63,8 @@ class Service:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, self._on_signal)
         async with AsyncExitStack() as stack:
-            link = self._new_link()
-            stack.push_async_callback(link.close)
+            store = self._new_thread()
+            stack.push_async_callback(store.close)
             # A kept connection would fail once after each restart of a node.
             connector = aiohttp.TCPConnector(force_close=True)
             session = await stack.enter_async_context(aiohttp.ClientSession(connector=connector))
@@ -74,7 +74,7 @@ class Service:
                 own_node = stack.enter_context(OwnNode(self._settings, self._grace))
                 clients = [NodeClient(session, own_node.target, LISTING_PATIENCE)]
             dispatcher = Dispatcher(
-                link,
+                store,
                 clients,
                 once=self._once,
                 grace=self._grace,
@@ -83,7 +83,7 @@ class Service:
                     name for name, cls in self._spiders.items() if issubclass(cls, SourceSpider)
                 ],
             )
-            pruning = Pruning(self._new_link)
+            pruning = Pruning(self._new_thread())
             rounds = asyncio.create_task(self._keep_dispatching(dispatcher, own_node))
             stopping = asyncio.create_task(self._stopping.wait())
             await asyncio.wait([rounds, stopping], return_when=asyncio.FIRST_COMPLETED)
@@ -114,7 +114,7 @@ class Service:
         if dispatcher.failures:
             raise RevisitError(f"{counted(dispatcher.failures, 'job')} failed")
 
-    def _new_link(self) -> DatabaseThread:
+    def _new_thread(self) -> DatabaseThread:
         return DatabaseThread(self._database, DATABASE_PATIENCE)
 
     def _on_signal(self) -> None:

@@ -30,6 +30,7 @@ class Config:
     render_slots: int
     browser: str | None
     max_size: int
+    verifies_tls: bool
     recheck: float
     park_after: int
     allowed_networks: tuple[Network, ...]
@@ -57,6 +58,7 @@ class Config:
             render_slots=whole_number("CRAWL_RENDER_SLOTS", settings["CRAWL_RENDER_SLOTS"]),
             browser=settings["CRAWL_BROWSER"] or None,
             max_size=whole_number("DOWNLOAD_MAXSIZE", settings["DOWNLOAD_MAXSIZE"]),
+            verifies_tls=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
             recheck=number("CRAWL_RECHECK_DAYS", recheck_days, most=LONGEST_DURATION // DAY) * DAY,
             park_after=whole_number("CRAWL_PARK_AFTER", settings["CRAWL_PARK_AFTER"]),
             allowed_networks=tuple(

@@ -17,7 +17,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class State:
-    """The columns of `sources` that the schedule reads and writes."""
+    """The columns of `sources` that the policy reads and decides."""
 
     next_fetch_at: datetime
     status: str = Status.NEW
@@ -31,3 +31,20 @@ class State:
     pinned: bool = False
     exempt: bool = False
     next_rule: str | None = field(default=None, compare=False)
+
+    last_detail: str | None = None
+    render_error: str | None = None
+    last_fetched_at: datetime | None = None
+    last_success_at: datetime | None = None
+    lost_leases: int = 0
+
+    # What its last good read left.
+    read_at: datetime | None = None
+    title: str | None = None
+    ttl_seconds: int | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    body_hash: bytes | None = None
+    site: str | None = None
+    fetch_url: str | None = None
+    discovered: bool = False

@@ -7,10 +7,6 @@ from dataclasses import dataclass
 
 from crawler.net.loop_lag import LoopLag
 
-BUDGET_KEY = "revisit_budget"
-# A source's own budget, for a request that is made on its behalf but is no leg of its visit.
-TIMEOUT_KEY = "revisit_timeout"
-
 
 @dataclass(slots=True)
 class Budget:

@@ -1,4 +1,4 @@
-"""Opening connections: the address guard, and a record of how far each attempt got."""
+"""Opening connections: the address guard, and a record of how far each request got."""
 
 import socket
 import time
@@ -21,13 +21,12 @@ from crawler.policy.addresses import is_public, may_dial
 from crawler.policy.evidence import vouches_for
 from crawler.util.addresses import Address, Network
 
-ATTEMPT_KEY = "revisit_attempt"
 DNS_CACHE_SECONDS = 60
 LOOKING_UP = "looking up the name"
 
 
 @dataclass(slots=True)
-class Attempt:
+class Trace:
     """What became of one request.
 
     A name has several addresses, and aiohttp reports only the last error. That an IPv6 address has
@@ -60,7 +59,7 @@ class Attempt:
             self.marks.append((phase, time.monotonic()))
 
 
-current_attempt: ContextVar[Attempt] = ContextVar("attempt")
+current_trace: ContextVar[Trace] = ContextVar("trace")
 
 
 def blocked(address: Address) -> FetchError:
@@ -88,25 +87,25 @@ class GuardedConnector(aiohttp.TCPConnector):
 
     async def connect(self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any) -> Connection:
         connection = await super().connect(req, *args, **kwargs)
-        current_attempt.get().enter("waiting for the headers")
+        current_trace.get().enter("waiting for the headers")
         send_raw_bytes(req, connection)
         return connection
 
     def _open_socket(self, address_info: tuple[Any, ...]) -> socket.socket:
         family, kind, protocol, _, target = address_info
-        attempt = current_attempt.get()
+        trace = current_trace.get()
         address = ip_address(target[0])
         if not may_dial(address, self._allowed):
-            attempt.refused_address = address
+            trace.refused_address = address
             raise PermissionError(f"{address} is not a public address")
-        attempt.is_public |= not self._allowed or is_public(address)
-        attempt.tried_ipv4 |= family == socket.AF_INET
+        trace.is_public |= not self._allowed or is_public(address)
+        trace.tried_ipv4 |= family == socket.AF_INET
         try:
             watched = _WatchedSocket(family, kind, protocol)
         except OSError as error:
-            attempt.own_error = error
+            trace.own_error = error
             raise
-        watched.attempt = attempt
+        watched.trace = trace
         return watched
 
 
@@ -120,41 +119,41 @@ class _CachingResolver(ThreadResolver):
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
     ) -> list[ResolveResult]:
-        attempt, question = current_attempt.get(), (host, port, family)
+        trace, question = current_trace.get(), (host, port, family)
         while self._answers and next(iter(self._answers.values()))[0] < time.monotonic():
             self._answers.popitem(last=False)
-        if question in self._answers and not attempt.wants_fresh_lookup:
+        if question in self._answers and not trace.wants_fresh_lookup:
             return list(self._answers[question][1])
         found = await super().resolve(host, port, family)
         self._answers[question] = time.monotonic() + DNS_CACHE_SECONDS, found
         self._answers.move_to_end(question)
-        attempt.looked_up = True
+        trace.looked_up = True
         return list(found)
 
 
 class _WatchedSocket(socket.socket):
-    attempt: Attempt
+    trace: Trace
 
     def __repr__(self) -> str:
         # asyncio formats this into a KeyError for each new socket, and the usual one is slow.
         return "<socket>"
 
     def connect(self, address: Any) -> None:
-        attempt = self.attempt
-        attempt.enter("connecting")
+        trace = self.trace
+        trace.enter("connecting")
         try:
             super().connect(address)
         except (BlockingIOError, ConnectionRefusedError):
-            attempt.reached_network = True
+            trace.reached_network = True
             raise
         except OSError as error:
             # An error before any packet has left is this machine's: no route, no free port.
-            attempt.own_error = error
+            trace.own_error = error
             raise
-        attempt.reached_network = True
+        trace.reached_network = True
 
     def getpeername(self) -> Any:
         # asyncio asks this of a socket once it has connected, and no hook tells of that moment.
-        if self.attempt.phase == "connecting":
-            self.attempt.enter("in the TLS handshake")
+        if self.trace.phase == "connecting":
+            self.trace.enter("in the TLS handshake")
         return super().getpeername()

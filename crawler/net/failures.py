@@ -11,20 +11,20 @@ from crawler.errors import FetchError, SourceTrouble
 from crawler.model.outcomes import ErrorClass
 from crawler.net import tor
 from crawler.net.budget import Budget
-from crawler.net.dialling import Attempt, blocked
+from crawler.net.dialling import Trace, blocked
 
 # A timeout is ours if the event loop was blocked for this share of the budget.
 BLOCKED_SHARE = 0.2
 _NO_ROUTE = (errno.ENETUNREACH, errno.EHOSTUNREACH, errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT)
 
 
-def classify(exception: Exception, attempt: Attempt, budget: Budget) -> FetchError | None:
+def classify(exception: Exception, trace: Trace, budget: Budget) -> FetchError | None:
     """None for an exception that is no network failure, and so is a bug."""
     if through_tor := tor.classify(exception):
         return through_tor
     match exception:
         case TimeoutError():
-            return _timeout(attempt, budget)
+            return _timeout(trace, budget)
         case aiohttp.ClientConnectorDNSError():
             return _dns(exception.host, exception.os_error)
         case aiohttp.ClientConnectorCertificateError():
@@ -35,11 +35,9 @@ def classify(exception: Exception, attempt: Attempt, budget: Budget) -> FetchErr
                 ErrorClass.TLS_FAILED, f"TLS handshake failed: {cause.reason or cause}"
             )
         case aiohttp.ClientConnectorError():
-            return _connect(exception.os_error, attempt)
+            return _connect(exception.os_error, trace)
         case aiohttp.ClientPayloadError() | aiohttp.ClientConnectionError() | ConnectionError():
-            return FetchError(
-                ErrorClass.CONNECTION_FAILED, f"connection lost while {attempt.phase}"
-            )
+            return FetchError(ErrorClass.CONNECTION_FAILED, f"connection lost while {trace.phase}")
         case aiohttp.ClientResponseError():
             return FetchError(ErrorClass.FETCH_FAILED, f"not valid HTTP: {exception.message}")
         case aiohttp.ClientError() | aiohttp.http.HttpProcessingError():
@@ -47,11 +45,11 @@ def classify(exception: Exception, attempt: Attempt, budget: Budget) -> FetchErr
     return None
 
 
-def _timeout(attempt: Attempt, budget: Budget) -> FetchError:
+def _timeout(trace: Trace, budget: Budget) -> FetchError:
     if budget.blocked >= BLOCKED_SHARE * budget.seconds:
         detail = f"our event loop was blocked for {budget.blocked:.1f} s of the fetch"
         return FetchError(ErrorClass.LOCAL, detail)
-    return FetchError(ErrorClass.TIMEOUT, f"still {attempt.phase} after {budget.seconds:g} s")
+    return FetchError(ErrorClass.TIMEOUT, f"still {trace.phase} after {budget.seconds:g} s")
 
 
 def _dns(host: str, cause: OSError) -> FetchError:
@@ -65,13 +63,13 @@ def _dns(host: str, cause: OSError) -> FetchError:
     return FetchError(error, f"cannot look up {host}: {cause.strerror}")
 
 
-def _connect(cause: OSError, attempt: Attempt) -> FetchError:
-    if not attempt.reached_network:
-        if attempt.own_error and attempt.own_error.errno in _NO_ROUTE and not attempt.tried_ipv4:
+def _connect(cause: OSError, trace: Trace) -> FetchError:
+    if not trace.reached_network:
+        if trace.own_error and trace.own_error.errno in _NO_ROUTE and not trace.tried_ipv4:
             return SourceTrouble("it has only IPv6 addresses, and we have no route to them")
-        if attempt.own_error:
-            return FetchError(ErrorClass.LOCAL, f"cannot connect: {attempt.own_error.strerror}")
-        if attempt.refused_address:
-            return blocked(attempt.refused_address)
+        if trace.own_error:
+            return FetchError(ErrorClass.LOCAL, f"cannot connect: {trace.own_error.strerror}")
+        if trace.refused_address:
+            return blocked(trace.refused_address)
     reason = os.strerror(cause.errno) if cause.errno else str(cause) or "closed by the server"
     return FetchError(ErrorClass.CONNECTION_FAILED, f"cannot connect: {reason}")

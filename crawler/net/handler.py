@@ -9,37 +9,33 @@ from functools import cache
 import aiohttp
 import certifi
 from scrapy import Request
-from scrapy.core.downloader.handlers.base import BaseDownloadHandler
-from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
 
 from crawler.errors import FetchError
+from crawler.model import meta
 from crawler.model.config import Config
 from crawler.model.outcomes import ErrorClass
-from crawler.net.budget import BUDGET_KEY, Budget
-from crawler.net.dialling import ATTEMPT_KEY, Attempt, GuardedConnector, current_attempt
+from crawler.net.budget import Budget
+from crawler.net.dialling import GuardedConnector, Trace, current_trace
 from crawler.net.encodings import too_large
 from crawler.net.loop_lag import LoopLag
 from crawler.net.raw_headers import header_text
 from crawler.net.tor import Tor
 from crawler.util.urls import is_onion
 
-FRESH_LOOKUP_KEY = "revisit_fresh_lookup"
 LONGEST_HEADER = 64 * 1024
 MOST_HEADERS = 256
 
 
-class HttpHandler(BaseDownloadHandler):
+class HttpHandler:
     """Fetches one URL under the budget in its `meta`. Redirects and decoding are not its job."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(self, config: Config, lag: LoopLag) -> None:
         _raise_descriptor_limit()
-        self._lag = LoopLag.from_crawler(crawler)
-        self._config = Config.from_settings(crawler.settings)
-        self._verify = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        self._lag = lag
+        self._config = config
         self._tor = Tor(self._config.tor_proxy)
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
@@ -65,16 +61,16 @@ class HttpHandler(BaseDownloadHandler):
         )
 
     async def download_request(self, request: Request) -> Response:
-        budget: Budget = request.meta[BUDGET_KEY]
-        attempt = request.meta[ATTEMPT_KEY] = Attempt()
-        attempt.wants_fresh_lookup = FRESH_LOOKUP_KEY in request.meta
-        current_attempt.set(attempt)
+        budget: Budget = request.meta[meta.BUDGET]
+        trace = request.meta[meta.TRACE] = Trace()
+        trace.wants_fresh_lookup = meta.FRESH_LOOKUP in request.meta
+        current_trace.set(trace)
         url = _url_of(request)
-        tls = url.scheme == "https" and self._verify and _verifying_context()
+        tls = url.scheme == "https" and self._config.verifies_tls and _verifying_context()
         if onion := is_onion(url.raw_host):
             await self._tor.require_alive()
-            attempt.enter("waiting for Tor")
-            attempt.is_public = True
+            trace.enter("waiting for Tor")
+            trace.is_public = True
         sent = [
             (header_text(name), header_text(value))
             for name, values in request.headers.items()
@@ -93,7 +89,7 @@ class HttpHandler(BaseDownloadHandler):
                     ssl=tls,
                 ) as reply,
             ):
-                attempt.enter("reading the body")
+                trace.enter("reading the body")
                 body = await _read(
                     reply, request.meta.get("download_maxsize", self._config.max_size)
                 )

@@ -3,24 +3,17 @@
 import asyncio
 import time
 
-from scrapy import signals
-from scrapy.crawler import Crawler
-
-from crawler.engine.wiring import Shared
-
 TICK = 0.05
 # Shorter delays are the ordinary cost of a busy loop.
 BLOCKED_AFTER = 0.1
 
 
-class LoopLag(Shared):
-    def __init__(self, crawler: Crawler) -> None:
+class LoopLag:
+    def __init__(self) -> None:
         self._timer: asyncio.TimerHandle | None = None
         self._expected = 0.0
         self._blocked = 0.0
         self._worst = 0.0
-        crawler.signals.connect(self.start, signals.spider_opened)
-        crawler.signals.connect(self.stop, signals.spider_closed)
 
     def start(self) -> None:
         self._expected = time.monotonic() + TICK

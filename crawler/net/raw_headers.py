@@ -11,6 +11,8 @@ import aiohttp
 from aiohttp.connector import Connection
 from scrapy.http import Response
 
+from crawler.net.hooks import wrap_transport
+
 _STAND_INS = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 _ENCODED_STAND_IN = re.compile(rb"\xf4\x8f[\xba\xbb][\x80-\xbf]")
 
@@ -27,9 +29,8 @@ def header_text(value: bytes) -> str:
 
 
 def send_raw_bytes(request: aiohttp.ClientRequest, connection: Connection) -> None:
-    protocol: Any = connection.protocol
     if not all(value.isascii() for value in request.headers.values()):
-        protocol.transport = _RestoringTransport(protocol.transport)
+        wrap_transport(connection, _RestoringTransport)
 
 
 class _RestoringTransport:

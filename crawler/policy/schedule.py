@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from crawler.model.outcomes import SLOW_OR_BROKEN, ErrorClass, Failed, Outcome, Succeeded
+from crawler.model.outcomes import SLOW_OR_BROKEN, UNCOUNTED, ErrorClass, Failed, Outcome, Succeeded
 from crawler.model.state import State, Status
 from crawler.policy import interval
 from crawler.util.times import DAY, HOUR, MINUTE
@@ -48,6 +48,27 @@ def after_visit(
             state, wait = _count(state, outcome, rules)
     due = now + timedelta(seconds=wait.seconds)
     return replace(state, next_fetch_at=due, next_rule=wait.rule, miss_count=0)
+
+
+def after_stream_step(
+    state: State, failure: Failed | None, now: datetime, rest: timedelta
+) -> State:
+    """A stream is never parked: its reader backs off by itself."""
+    status, count = state.status, state.error_count
+    if not failure:
+        status, count = Status.ACTIVE, 0
+    elif failure.error not in UNCOUNTED:
+        status, count = Status.RETRYING, count + 1
+    elif status in (Status.PARKED, Status.DEAD):
+        status = Status.RETRYING
+    return replace(
+        state,
+        status=status,
+        error_count=count,
+        last_error=failure.error if failure else None,
+        next_fetch_at=now + rest,
+        next_rule="its URL names no stream" if rest else "a stream is always due",
+    )
 
 
 def site_cooldown(retry_after: float | None) -> float:

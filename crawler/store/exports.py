@@ -6,8 +6,7 @@ from typing import NamedTuple
 from crawler.store.database import Connection, Rows, stream
 from crawler.store.records import Table
 from crawler.store.sources import Selection
-from crawler.store.streams import COMMENTS
-from crawler.store.tables import ENTRIES, PAGES, RECORDS, URLS
+from crawler.store.tables import COMMENTS, ENTRIES, PAGES, RECORDS, URLS
 
 
 class Export(NamedTuple):

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import fields
 from datetime import datetime
-from typing import NamedTuple
 
 from psycopg.rows import namedtuple_row
 
+from crawler.model.decisions import News
 from crawler.model.state import State
 from crawler.policy.moves import goes_back_to_start
 from crawler.sources import Source
@@ -16,13 +16,8 @@ from crawler.util.urls import site_of
 
 _STATE = [field.name for field in fields(State)]
 _LOAD = f"""
-    SELECT id, url, tags, timeout_seconds, render, fetch_url, {", ".join(_STATE)}
+    SELECT id, url, tags, timeout_seconds, render, {", ".join(_STATE)}
     FROM sources WHERE id = %s"""
-
-
-class News(NamedTuple):
-    new: int
-    changed: int
 
 
 def load_source(connection: Connection, source_id: int) -> tuple[Source, State] | None:
@@ -60,4 +55,4 @@ def news_among(connection: Connection, source_id: int, rows: Sequence[Row], now:
             new -= 1
             if (row := by_key[key]).digest != digest:
                 changed += not table.reconcile or table.reconcile(row, tuple(stored), now)
-    return News(new, changed)
+    return News(len(rows), new, changed)

@@ -1,28 +1,18 @@
-"""Comment streams: one reader's lease, and committing comments together with the position."""
+"""Comment streams: claiming them, and where each reader has got to."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, field, fields
-from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from dataclasses import asdict
+from typing import NamedTuple
 
 from psycopg.rows import dict_row
 
-from crawler.model.comment import Comment
-from crawler.model.outcomes import UNCOUNTED, Failed
-from crawler.model.streams import Changes, Debt, Position
+from crawler.model.results import StreamResult
+from crawler.model.streams import Debt, Position
 from crawler.sources import Source
-from crawler.store import records
 from crawler.store.database import Connection
-from crawler.store.records import Row, Table, digest_of, key_of
+from crawler.store.leases import Leases
+from crawler.store.records import Row, key_of
 from crawler.util.urls import site_of
-
-COMMENTS = Table(
-    "comments", ("id", "author", "body", "created", "url", "parent", "community", "deleted")
-)
-
-_POSITION = tuple(each.name for each in fields(Position))
-_TIMES = ("moved_at", "read_until", "listed_at")
-_IDS = ("cursor", "head", "read_to")
 
 # Neither `status`, `next_fetch_at` nor the site has a say: a stream is always due.
 _CLAIM = """
@@ -42,44 +32,37 @@ _HOLDERS = """
     FROM sources JOIN workers ON workers.id = lease_owner
     WHERE sources.spider = %s AND enabled AND lease_until > now() ORDER BY sources.id"""
 
-# A row that is locked is being committed or edited, and the next round renews it.
-_RENEW = """
-    UPDATE sources SET lease_until = now() + %(lease)s
-    WHERE id IN (SELECT id FROM sources WHERE id = ANY (%(held)s) AND lease_owner = %(worker)s
-                 FOR NO KEY UPDATE SKIP LOCKED)"""
-
 _RELEASE = """
     UPDATE sources SET lease_owner = NULL, lease_until = NULL WHERE id = %s AND lease_owner = %s"""
 
-# The lease is the fence: a reader that lost it finds no row, and so writes nothing.
-_LOCK = """
-    SELECT now(), last_fetched_at FROM sources WHERE id = %s AND lease_owner = %s AND enabled
-    FOR NO KEY UPDATE"""
+_FORGET_ANOTHER_STREAM = """
+    WITH other AS (DELETE FROM streams WHERE source_id = %s AND name <> %s RETURNING source_id)
+    DELETE FROM owed_ids WHERE source_id IN (SELECT source_id FROM other)"""
 
-# Steps are many, so a stream's history holds only those at which its error changed.
-_OUTCOME = """
-    WITH before AS (SELECT last_error, last_fetched_at FROM sources WHERE id = %(source)s),
-    after AS (
-        UPDATE sources
-        SET status = CASE WHEN %(error)s::text IS NULL THEN 'active'
-                          WHEN %(counted)s THEN 'retrying'
-                          WHEN status IN ('parked', 'dead') THEN 'retrying' ELSE status END,
-            error_count = CASE WHEN %(error)s::text IS NULL THEN 0
-                               ELSE error_count + %(counted)s::integer END,
-            last_error = %(error)s, last_detail = %(detail)s, last_fetched_at = now(),
-            last_success_at = CASE WHEN %(error)s::text IS NULL THEN now() ELSE last_success_at END,
-            next_fetch_at = now() + %(rest)s, next_rule = %(rule)s
-        WHERE id = %(source)s RETURNING status
-    )
-    INSERT INTO attempts (source_id, attempted_at, error, detail, status, new_records)
-    SELECT %(source)s, now(), %(error)s, %(detail)s, status, %(new)s FROM before, after
-    WHERE last_fetched_at IS NULL OR last_error IS DISTINCT FROM %(error)s"""
+_POSITION = """
+    SELECT mode, cursor, head, read_to, array_remove(fallbacks, NULL) AS fallbacks, is_guess,
+           extract(epoch FROM moved_at)::float8 AS moved_at,
+           extract(epoch FROM read_until)::float8 AS read_until,
+           extract(epoch FROM listed_at)::float8 AS listed_at
+    FROM streams WHERE source_id = %s"""
 
-_SAVE_POSITION = f"""
-    INSERT INTO streams (source_id, name, {", ".join(_POSITION)})
-    VALUES (%(source)s, %(name)s, {", ".join(f"%({name})s" for name in _POSITION)})
+_SAVE_POSITION = """
+    INSERT INTO streams (source_id, name, mode, cursor, head, read_to, fallbacks, is_guess,
+                         moved_at, read_until, listed_at)
+    VALUES (%(source)s, %(name)s, %(mode)s, %(cursor)s, %(head)s, %(read_to)s, %(fallbacks)s,
+            %(is_guess)s, to_timestamp(%(moved_at)s), to_timestamp(%(read_until)s),
+            to_timestamp(%(listed_at)s))
     ON CONFLICT (source_id) DO UPDATE
-        SET {", ".join(f"{name} = excluded.{name}" for name in _POSITION)}"""
+        SET mode = excluded.mode, cursor = excluded.cursor, head = excluded.head,
+            read_to = excluded.read_to, fallbacks = excluded.fallbacks,
+            is_guess = excluded.is_guess, moved_at = excluded.moved_at,
+            read_until = excluded.read_until, listed_at = excluded.listed_at"""
+
+_OWED = """
+    SELECT id, extract(epoch FROM due_at)::float8, failures FROM owed_ids
+    WHERE source_id = %s ORDER BY due_at, id"""
+
+_PAY = "DELETE FROM owed_ids WHERE source_id = %s AND id = ANY (%s::numeric[])"
 
 _OWE = """
     INSERT INTO owed_ids (source_id, id, due_at, failures)
@@ -93,6 +76,10 @@ _NOTE_GAP = """
     VALUES (%(source)s, %(reason)s, %(first_id)s, %(last_id)s,
             to_timestamp(%(since)s), to_timestamp(%(until)s))"""
 
+_STORED = "SELECT id FROM comments WHERE source_id = %s AND key = ANY (%b::bytea[])"
+
+_DELETED = "SELECT key FROM comments WHERE source_id = %s AND key = ANY (%b::bytea[]) AND deleted"
+
 
 class Holder(NamedTuple):
     source_id: int
@@ -102,69 +89,15 @@ class Holder(NamedTuple):
     seconds_left: float
 
 
-class Written(NamedTuple):
-    at: datetime
-    # The rows that proved new or changed.
-    rows: list[Row]
-
-
-@dataclass(slots=True, kw_only=True)
-class Step:
-    """What one poll or read commits."""
-
-    source_id: int
-    name: str = ""
-    position: Position | None = None
-    changes: Changes = field(default_factory=Changes)
-    comments: Sequence[Comment] = ()
-    # A listing may come from a cache, and so cannot bring a deleted comment back.
-    listed: bool = False
-    failure: Failed | None = None
-    # Only what is no stream at all ever rests.
-    rest: timedelta = timedelta(0)
-    last_attempt: Written | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class StreamLeases:
-    worker: int
-    spider: str
-    lease: timedelta
-
-    def claim(
-        self, connection: Connection, held: list[int], done: list[str], room: int | None
-    ) -> list[Source]:
-        """Leaves out the ids in `held` and the URLs in `done`."""
-        asked = asdict(self) | {"held": held, "done": done, "room": room}
-        return [
-            Source(id=id_, url=url, site=site_of(url), tags=tuple(tags), timeout=timeout)
-            for id_, url, tags, timeout in connection.execute(_CLAIM, asked)
-        ]
-
-    def renew(self, connection: Connection, held: list[int]) -> None:
-        connection.execute(_RENEW, asdict(self) | {"held": held})
-
-    def commit(self, connection: Connection, step: Step) -> Written | None:
-        """None if the stream is no longer ours. Safe to call again after an error."""
-        rows = [_row(step.source_id, comment) for comment in step.comments]
-        with connection.transaction():
-            locked = connection.execute(_LOCK, [step.source_id, self.worker]).fetchone()
-            if not locked:
-                return None
-            now, last_fetched_at = locked
-            if step.last_attempt and step.last_attempt.at == last_fetched_at:
-                # It did commit, and the connection broke before we were told.
-                return step.last_attempt
-            if step.listed and rows:
-                gone = _deleted(connection, step.source_id, rows)
-                rows = [row for row in rows if row.key not in gone]
-            records.write(connection, rows, now)
-            if step.position:
-                _save_position(connection, step, step.position)
-            _save_changes(connection, step.source_id, step.changes)
-            _save_outcome(connection, step, new=sum(row.is_new for row in rows))
-            step.last_attempt = Written(now, [row for row in rows if row.first_seen])
-        return step.last_attempt
+def claim(
+    connection: Connection, leases: Leases, held: list[int], done: list[str], room: int
+) -> list[Source]:
+    """Leaves out the ids in `held` and the URLs in `done`."""
+    asked = asdict(leases) | {"held": held, "done": done, "room": room}
+    return [
+        Source(id=id_, url=url, site=site_of(url), tags=tuple(tags), timeout=timeout)
+        for id_, url, tags, timeout in connection.execute(_CLAIM, asked)
+    ]
 
 
 def holders(connection: Connection, spider: str) -> list[Holder]:
@@ -177,86 +110,40 @@ def release(connection: Connection, source_id: int, worker: int) -> None:
 
 def load(connection: Connection, source_id: int, name: str) -> tuple[Position, dict[int, Debt]]:
     """Where the last reader left off. If the URL now names another stream, nowhere."""
-    connection.execute(
-        """WITH other AS (DELETE FROM streams WHERE source_id = %s AND name <> %s
-                          RETURNING source_id)
-           DELETE FROM owed_ids WHERE source_id IN (SELECT source_id FROM other)""",
-        [source_id, name],
-    )
-    columns = (
-        f"extract(epoch FROM {each})::float8 AS {each}" if each in _TIMES else each
-        for each in _POSITION
-    )
+    connection.execute(_FORGET_ANOTHER_STREAM, [source_id, name])
     with connection.cursor(row_factory=dict_row) as cursor:
-        query = f"SELECT {', '.join(columns)} FROM streams WHERE source_id = %s"
-        row = cursor.execute(query, [source_id]).fetchone()
+        row = cursor.execute(_POSITION, [source_id]).fetchone()
     if row is None:
         return Position(), {}
-    row |= {each: int(row[each]) for each in _IDS if row[each] is not None}
-    row["fallbacks"] = [int(each) for each in row["fallbacks"] if each is not None]
-    owed = connection.execute(
-        """SELECT id, extract(epoch FROM due_at)::float8, failures FROM owed_ids
-           WHERE source_id = %s ORDER BY due_at, id""",
-        [source_id],
-    )
+    row |= {each: int(row[each]) for each in ("cursor", "head", "read_to") if row[each] is not None}
+    row["fallbacks"] = [int(each) for each in row["fallbacks"]]
+    owed = connection.execute(_OWED, [source_id])
     return Position(**row), {int(id_): Debt(due_at, failures) for id_, due_at, failures in owed}
 
 
+def save(connection: Connection, result: StreamResult) -> None:
+    source_id, debts = result.source.id, result.changes.debts
+    if position := result.position:
+        own = {"source": source_id, "name": result.name, "mode": str(position.mode)}
+        connection.execute(_SAVE_POSITION, asdict(position) | own)
+    if owed := [(id_, float(debt.due_at), debt.failures) for id_, debt in debts.items() if debt]:
+        connection.execute(_OWE, [source_id, *map(list, zip(*owed, strict=True))])
+    if paid := [id_ for id_, debt in debts.items() if not debt]:
+        connection.execute(_PAY, [source_id, paid])
+    for gap in result.changes.gaps:
+        own = {"source": source_id, "reason": str(gap.reason)}
+        connection.execute(_NOTE_GAP, asdict(gap) | own)
+
+
 def stored_ids(connection: Connection, source_id: int, ids: Collection[str]) -> set[str]:
-    found = connection.execute(
-        "SELECT id FROM comments WHERE source_id = %s AND key = ANY (%b::bytea[])",
-        [source_id, [key_of(id_) for id_ in ids]],
-    )
+    found = connection.execute(_STORED, [source_id, [key_of(id_) for id_ in ids]])
     return {id_ for (id_,) in found}
 
 
-def _deleted(connection: Connection, source_id: int, rows: Sequence[Row]) -> set[bytes]:
-    found = connection.execute(
-        "SELECT key FROM comments WHERE source_id = %s AND key = ANY (%b::bytea[]) AND deleted",
-        [source_id, [row.key for row in rows]],
-    )
-    return {key for (key,) in found}
-
-
-def _save_position(connection: Connection, step: Step, position: Position) -> None:
-    values: dict[str, Any] = asdict(position)
-    values |= {name: datetime.fromtimestamp(values[name], UTC) for name in _TIMES if values[name]}
-    values |= {"source": step.source_id, "name": step.name, "mode": str(position.mode)}
-    connection.execute(_SAVE_POSITION, values)
-
-
-def _save_changes(connection: Connection, source_id: int, changes: Changes) -> None:
-    if owed := [
-        (id_, float(debt.due_at), debt.failures) for id_, debt in changes.debts.items() if debt
-    ]:
-        connection.execute(_OWE, [source_id, *map(list, zip(*owed, strict=True))])
-    if paid := [id_ for id_, debt in changes.debts.items() if not debt]:
-        connection.execute(
-            "DELETE FROM owed_ids WHERE source_id = %s AND id = ANY (%s::numeric[])",
-            [source_id, paid],
-        )
-    for gap in changes.gaps:
-        connection.execute(
-            _NOTE_GAP, asdict(gap) | {"source": source_id, "reason": str(gap.reason)}
-        )
-
-
-def _save_outcome(connection: Connection, step: Step, new: int) -> None:
-    error = str(step.failure.error) if step.failure else None
-    connection.execute(
-        _OUTCOME,
-        {
-            "source": step.source_id,
-            "error": error,
-            "detail": step.failure.detail if step.failure else None,
-            "counted": error is not None and error not in UNCOUNTED,
-            "rest": step.rest,
-            "rule": "its URL names no stream" if step.rest else "a stream is always due",
-            "new": new,
-        },
-    )
-
-
-def _row(source_id: int, comment: Comment) -> Row:
-    values = tuple(getattr(comment, column) for column in COMMENTS.columns)
-    return Row(COMMENTS, source_id, key_of(comment.id), digest_of(values), values, comment)
+def without_deleted(connection: Connection, rows: list[Row]) -> list[Row]:
+    """Those of one stream's rows whose comments are not stored as deleted."""
+    if not rows:
+        return rows
+    found = connection.execute(_DELETED, [rows[0].source_id, [row.key for row in rows]])
+    deleted = {key for (key,) in found}
+    return [row for row in rows if row.key not in deleted]

@@ -8,8 +8,8 @@ from typing import Any
 
 from itemadapter import ItemAdapter
 
-from crawler.engine.visits import Visit
 from crawler.items import Entry, Page, SitemapUrl
+from crawler.model.comment import Comment
 from crawler.policy.identity import likeness, without_scheme
 from crawler.sources import Source
 from crawler.store.identity import rekey_entries
@@ -51,23 +51,29 @@ ENTRIES = Table(
 URLS = Table("urls", ("url", "lastmod", "news_title", "news_date"), ("backfill",), _merge_listings)
 PAGES = Table("pages", ("url", "title", "text", "rendered"), ("backfill",), _text_changed)
 RECORDS = Table("records", ("id", "data"), ("backfill",))
+COMMENTS = Table(
+    "comments", ("id", "author", "body", "created", "url", "parent", "community", "deleted")
+)
 
 
-def rows_of(visit: Visit, items: Iterable[Any], *, backfill: bool = False) -> list[Row]:
-    """The first record with each id. One that cannot be stored is a problem of the visit."""
+def rows_of(
+    source: Source, items: Iterable[Any], *, backfill: bool = False
+) -> tuple[list[Row], tuple[str, ...]]:
+    """The first record with each id, and a problem for each that cannot be stored."""
     rows: dict[tuple[Table, bytes], Row] = {}
+    refusals = []
     for item in items:
         try:
-            row = _to_row(visit.source, item, backfill)
+            row = _to_row(source, item, backfill)
         except (TypeError, ValueError, OverflowError) as error:
-            visit.note_problem(f"a record that cannot be stored: {error}")
+            refusals.append(f"a record that cannot be stored: {error}")
             continue
         first = rows.setdefault((row.table, row.key), row)
         if row.table is ENTRIES and first.values[0] != row.values[0]:
             # Two ids that differ only in their scheme, side by side.
             row.key = key_of(f"\1{row.values[0]}")
             rows.setdefault((row.table, row.key), row)
-    return list(rows.values())
+    return list(rows.values()), tuple(refusals)
 
 
 def _to_row(source: Source, item: Any, backfill: bool) -> Row:
@@ -84,6 +90,9 @@ def _to_row(source: Source, item: Any, backfill: bool) -> Row:
         table, name = PAGES, ""
         url, text = storable(str(item.url)), storable(str(item.text))
         values = url, _text(item.title), text, bool(item.rendered)
+    elif isinstance(item, Comment):
+        table, name, notes = COMMENTS, item.id, ()
+        values = tuple(getattr(item, column) for column in COMMENTS.columns)
     else:
         table, values = RECORDS, _record(item)
         name = values[0]

@@ -34,6 +34,7 @@ class DatabaseThread:
         self._database = database
         self._patience = patience
         self._connection: Connection | None = None
+        self._is_open = False
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="store")
 
     async def run(
@@ -54,11 +55,14 @@ class DatabaseThread:
                 self._disconnect()
                 raise DatabaseUnavailable(f"PostgreSQL failed: {describe(error)}") from None
 
+        self._is_open = True
         return await self._on_thread(call, self._patience)
 
     async def close(self) -> None:
-        await self._on_thread(self._disconnect, CLOSING_PATIENCE)
-        self._thread.shutdown(wait=False)
+        """A later call connects afresh."""
+        if self._is_open:
+            self._is_open = False
+            await self._on_thread(self._disconnect, CLOSING_PATIENCE)
 
     async def _on_thread(self, call: Callable[[], T], patience: float | None) -> T:
         loop = asyncio.get_running_loop()

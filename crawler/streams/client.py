@@ -7,13 +7,13 @@ from contextlib import suppress
 from typing import Any
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawler.errors import FetchError
+from crawler.model import meta
 from crawler.model.outcomes import ErrorClass
-from crawler.net.budget import TIMEOUT_KEY
+from crawler.net.hooks import Engine
 from crawler.net.raw_headers import header_of
 from crawler.policy.streams.pacing import LONGEST_BACKOFF, RateLimit
 
@@ -33,12 +33,12 @@ async def rest(seconds: float, unless: asyncio.Event) -> None:
 class ServiceClient:
     """All streams of a service share one, as they share its limit."""
 
-    def __init__(self, crawler: Crawler, name: str, at_once: int, stopping: asyncio.Event) -> None:
+    def __init__(self, engine: Engine, name: str, at_once: int, stopping: asyncio.Event) -> None:
         self.limit = RateLimit()
         self.at_once = at_once
         # When a request last waited for the limit, or will have.
         self.held_until = -float("inf")
-        self._crawler = crawler
+        self._engine = engine
         self._name = name
         self._stopping = stopping
         self._queue = asyncio.Lock()
@@ -53,7 +53,7 @@ class ServiceClient:
                 "dont_obey_robotstxt": True,
                 # An API that redirects is refusing, and the token must go nowhere else.
                 "dont_redirect": True,
-                TIMEOUT_KEY: timeout,
+                meta.TIMEOUT: timeout,
             }
         )
         async with self._slots:
@@ -76,7 +76,7 @@ class ServiceClient:
 
     async def _download(self, request: Request, metered: bool) -> Response:
         try:
-            response = await self._crawler.engine.download_async(request)
+            response = await self._engine.download(request)
         except IgnoreRequest:
             raise FetchError(ErrorClass.FETCH_FAILED, "a filter dropped the request") from None
         except FetchError as error:

@@ -4,12 +4,12 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
-from functools import partial
 
 from crawler.errors import FetchError
 from crawler.model.outcomes import ErrorClass, Failed
+from crawler.model.results import StreamResult
 from crawler.model.streams import MAX_BACKLOG_IDS, Answer, Purpose, Read
 from crawler.policy.stalls import StreamProgress
 from crawler.policy.streams import listings
@@ -17,9 +17,7 @@ from crawler.policy.streams.cursor import Cursor
 from crawler.policy.streams.listings import Listing
 from crawler.policy.streams.pacing import Backoff
 from crawler.sources import Source
-from crawler.store.streams import Step
 from crawler.streams.client import rest
-from crawler.streams.ledger import Ledger
 from crawler.streams.paging import page_back
 from crawler.streams.service import Batch, Stream, read_blocks
 from crawler.streams.watch import StreamWatch
@@ -46,16 +44,18 @@ class StreamReader:
         source: Source,
         stream: Stream,
         cursor: Cursor,
-        ledger: Ledger,
         watch: StreamWatch,
         *,
+        commit: Callable[[StreamResult], Awaitable[None]],
+        stored_ids: Callable[[Collection[str]], Awaitable[set[str]]],
         head_interval: float,
         follow: bool,
     ) -> None:
         self._source = source
         self._stream = stream
         self._cursor = cursor
-        self._ledger = ledger
+        self._commit_result = commit
+        self._stored_ids = stored_ids
         self._watch = watch
         self._follow = follow
         self._interval = head_interval if follow else min(head_interval, SETTLING_INTERVAL)
@@ -151,7 +151,7 @@ class StreamReader:
                 page, overlapped, arrived = await page_back(
                     self._stream,
                     page,
-                    partial(self._ledger.stored_ids, self._source),
+                    self._stored_ids,
                     is_last_try=self._polls.failures >= PAGING_FAILURES,
                 )
         except FetchError as error:
@@ -216,13 +216,13 @@ class StreamReader:
         return error.outcome
 
     async def _commit(self, batch: Batch, *, listed: bool = False) -> None:
-        step = Step(
-            source_id=self._source.id,
+        result = StreamResult(
+            self._source,
+            tuple(comment for comment in batch.items.values() if comment),
+            self.failure,
             name=self._stream.name,
             position=replace(self._cursor.position),
             changes=self._cursor.take_changes(),
-            comments=[comment for comment in batch.items.values() if comment],
             listed=listed,
-            failure=self.failure,
         )
-        await self._ledger.commit(self._source, step)
+        await self._commit_result(result)

@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from functools import cached_property
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from crawler.engine.wiring import Wiring
 from crawler.sources import Source
 from crawler.spider import SourceSpider
 from crawler.streams.client import ServiceClient
@@ -46,13 +48,24 @@ class StreamSpider(SourceSpider):
         """Raises FetchError if the URL names no stream."""
         raise NotImplementedError
 
+    @cached_property
+    def stream_watch(self) -> StreamWatch:
+        return StreamWatch(self.crawler.stats)
+
     def new_client(self, name: str, at_once: int) -> ServiceClient:
-        return ServiceClient(self.crawler, name, at_once, self._stopping)
+        return ServiceClient(
+            Wiring.from_crawler(self.crawler).engine, name, at_once, self._stopping
+        )
 
     async def start(self) -> AsyncIterator[Any]:
-        StreamWatch.from_crawler(self.crawler).is_used = True
+        wiring = Wiring.from_crawler(self.crawler)
         readers = StreamReaders(
-            self.crawler, self.stream_for, self.config.head_interval, self._stopping
+            wiring.require_work(),
+            wiring.engine,
+            self.stream_watch,
+            self.stream_for,
+            self.config.head_interval,
+            self._stopping,
         )
         self._reading = asyncio.create_task(readers.run())
         # A shutdown cancels this method, and the readers must finish their steps.

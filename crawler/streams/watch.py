@@ -4,9 +4,8 @@ import time
 from collections import Counter
 from typing import Protocol
 
-from scrapy.crawler import Crawler
+from scrapy.statscollectors import StatsCollector
 
-from crawler.engine.wiring import Shared
 from crawler.policy.stalls import StreamProgress, stream_stall
 
 
@@ -14,11 +13,9 @@ class Watched(Protocol):
     def progress(self) -> StreamProgress: ...
 
 
-class StreamWatch(Shared):
-    def __init__(self, crawler: Crawler) -> None:
-        self._stats = crawler.stats
-        # Whether this crawl reads streams at all.
-        self.is_used = False
+class StreamWatch:
+    def __init__(self, stats: StatsCollector) -> None:
+        self._stats = stats
         self.readers: list[Watched] = []
         self._counts: Counter[str] = Counter()
 

@@ -1,12 +1,13 @@
 """Calm logs in which fetched text stays text."""
 
 import logging
+import shutil
 import sys
 from typing import Any
 
 from scrapy.utils import log
 
-from crawler.util.text import printable
+from crawler.util.text import one_line, printable
 from crawler.util.urls import hide_password
 
 CLEAR_LINE = "\r\x1b[K"
@@ -27,6 +28,13 @@ class _PlainFormatter(logging.Formatter):
 def say(message: str) -> None:
     """A line for the person at the terminal, on stderr."""
     print(printable(message), file=sys.stderr, flush=True)
+
+
+def show_progress(line: str) -> None:
+    """Redraw the one line of progress, if stderr is a terminal."""
+    if sys.stderr.isatty():
+        line = one_line(line, shutil.get_terminal_size().columns - 1)
+        print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
 
 
 def quieten_scrapy() -> None:

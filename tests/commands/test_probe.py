@@ -5,7 +5,7 @@ import json
 import pytest
 
 from crawler.cli.probe_report import report
-from crawler.net.dialling import Attempt
+from crawler.net.dialling import Trace
 from crawler.reports.probe.timings import phases_of
 from tests.support.web import hang, redirect, reply, rss
 
@@ -49,9 +49,9 @@ def test_each_hop_is_timed_and_nothing_is_stored(project, web, certify):
     ("is_tls", "after_dns"), [(True, {"connect": 1, "tls": 2}), (False, {"connect": 3})]
 )
 def test_phases_leave_out_our_own_set_up(is_tls, after_dns):
-    attempt = Attempt()
-    attempt.marks = [("looking up the name", 0), ("connecting", 5), ("in the TLS handshake", 6)]
-    assert phases_of(attempt, ended=8, spent=4, is_tls=is_tls) == {"dns": 1, **after_dns}
+    trace = Trace()
+    trace.marks = [("looking up the name", 0), ("connecting", 5), ("in the TLS handshake", 6)]
+    assert phases_of(trace, ended=8, spent=4, is_tls=is_tls) == {"dns": 1, **after_dns}
 
 
 def test_a_source_is_compared_with_what_is_stored(project, web):

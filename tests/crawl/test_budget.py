@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.web import drip, hang, hang_in_body, redirect, reply, rss
+from tests.support.project import eventually
+from tests.support.web import drip, hang, hang_in_body, held_until, redirect, reply, rss
 
 DAYS_30 = 30 * 86400
 
@@ -28,7 +29,10 @@ def test_every_kind_of_hang_ends_at_the_budget_with_its_socket_closed(project, w
     def look_at_the_others(call):
         if call.method == "HEAD":
             return call.reply()
-        call.wait(6)
+        # Were a socket left open, this source's own budget would end the wait.
+        while sum(each.client_hung_up for each in silent.calls + secure.calls + plain.calls) < 6:
+            if not call.wait(0.05):
+                return None
         calls = silent.calls + secure.calls + plain.calls
         closed_by_then.extend(each.client_hung_up for each in calls)
         return call.reply(rss(1))
@@ -64,7 +68,7 @@ def test_redirects_share_one_budget(project, web):
 
     assert project.source(site.url("/0")).last_error == "timeout"
     assert len(site.calls) <= 3
-    assert site.calls[-1].client_hung_up
+    assert eventually(lambda: site.calls[-1].client_hung_up)
 
 
 def test_waiting_for_a_site_between_redirects_spends_no_budget(project, web):
@@ -108,7 +112,8 @@ def test_a_timeout_with_our_event_loop_blocked_is_ours(project, web, blocked_for
             def parse(self, response):
                 time.sleep({blocked_for})
     """)
-    slow = web.url(hang)
-    project.add(slow, web.url(reply("x", after=0.3)), spider="blocking")
+    site = web.site()
+    slow = site.url("/feed", hang)
+    project.add(slow, web.url(held_until(site.paths, reply("x"))), spider="blocking")
     project.crawl(spider="blocking", CRAWL_FETCH_TIMEOUT=3)
     assert project.source(slow).last_error == error

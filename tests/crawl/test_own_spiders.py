@@ -260,3 +260,60 @@ def test_genspider_writes_a_source_spider(project, web):
     project.run("genspider", "made", url, "-s", "NEWSPIDER_MODULE=")
     (record,) = project.crawl(spider="made", CRAWL_SPIDER_MODULES="made").records
     assert (record["id"], record["title"]) == (url, "Hello")
+
+
+def test_source_infos_add_up_and_a_second_page_is_refused_by_name(project, web):
+    project.write_spider("""
+        class Several(SourceSpider):
+            name = "several"
+
+            def parse(self, response):
+                yield SourceInfo(title="Kept", ttl=60)
+                yield SourceInfo(ttl=7200)
+                yield Page(url="https://example.org/one", text="One")
+                yield Page(url="https://example.org/one", text="One")
+                yield response.follow("/more", self.parse_more, meta={"revision": "1"})
+
+            def parse_more(self, response):
+                yield Page(url="https://example.org/two", text="Two")
+    """)
+    site = web.site()
+    site.url("/more", "More")
+    project.add(url := site.url("/", "Start"), spider="several")
+    done = project.crawl(spider="several")
+    source = project.source(url)
+    assert (source.title, source.ttl_seconds, source.status) == ("Kept", 7200, "active")
+    assert [record["text"] for record in done.records] == ["One"]
+    refusal = "1 problem, starting with a second Page, of https://example.org/two, is not stored"
+    assert source.last_detail.startswith(refusal)
+    assert refusal in done.stderr
+
+
+def test_an_unchanged_response_reaches_no_callback_or_errback(project, web):
+    project.write_spider("""
+        class Padding:
+            async def process_spider_output(self, response, result):
+                async for output in result:
+                    yield output
+                yield {"id": f"after a {response.status} of {len(response.body)} bytes"}
+
+        class Strict(SourceSpider):
+            name = "strict"
+            custom_settings = {"SPIDER_MIDDLEWARES": {
+                "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": 150, Padding: 200}}
+
+            def request_for(self, source):
+                return super().request_for(source).replace(errback=lambda _: [{"id": "errback"}])
+
+            def parse(self, response):
+                yield {"id": "read"}
+    """)
+    site = web.site()
+    urls = [site.url(path, reply("Same", headers={"ETag": "1"})) for path in ("/304", "/200")]
+    project.add(*urls, spider="strict")
+    assert len(project.crawl(spider="strict").records) == 4
+    site.url("/304", reply(status=304))
+    project.make_due()
+    done = project.crawl(spider="strict")
+    assert (done.records, project.count("records")) == ([], 4)
+    assert "2 ok (2 unchanged)" in done.stderr

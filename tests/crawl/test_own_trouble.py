@@ -12,7 +12,7 @@ import pytest
 from crawler.store.embedded import EmbeddedServer
 from tests.support.project import Project, eventually
 from tests.support.sitemaps import index
-from tests.support.web import hang, held_until, reply, rss
+from tests.support.web import hang, held_until, rationed, reply, rss
 
 FOLLOW = ("crawl", "feeds", "-a", "follow=true")
 # So that `local` sources are tried again within the test.
@@ -202,8 +202,10 @@ def test_a_callback_that_blocks_and_one_that_raises(project, web):
                 return super().parse(response)
     """)
     blocked = threading.Event()
-    waiting = [web.url(held_until(blocked, reply(rss(1, 2)))) for _ in range(4)]
-    project.add(web.url(rss(1, 2)), *waiting, spider="faulty", **SOON)
+    sites = [web.site() for _ in range(4)]
+    waiting = [site.url("/feed", held_until(blocked, reply(rss(1, 2)))) for site in sites]
+    first = web.url(held_until(lambda: all(site.calls for site in sites), reply(rss(1, 2))))
+    project.add(first, *waiting, spider="faulty", **SOON)
     project.start("crawl", "faulty", "-a", "follow=true", CRAWL_FETCH_TIMEOUT=2)
     eventually((project.folder / "blocking").exists)
     eventually(lambda: project.count("attempts WHERE detail LIKE '%%loop was blocked%%'"))
@@ -250,16 +252,19 @@ def test_postgresql_restarted_mid_crawl(tmp_path, data_dir, web):
 
 def test_workers_killed_at_random_are_relieved_by_the_others(project, web):
     sites = [web.site() for _ in range(8)]
-    body = reply(rss(1, 2), after=0.1)
+    answers = threading.Semaphore(0)
+    body = rationed(answers, reply(rss(1, 2), after=0.1))
     project.add(*(site.url(f"/{n}", body) for site in sites for n in range(25)))
     chance = random.Random(2)
-    settings = {"CRAWL_LEASE": 3, "CONCURRENT_REQUESTS": 4}
+    settings = {"CRAWL_LEASE": 3, "CONCURRENT_REQUESTS": 4, "CRAWL_FETCH_TIMEOUT": 600}
     for _ in range(2):
+        answers.release(60)
         stored, victim = project.count("entries"), project.start(*FOLLOW, **settings)
         eventually(lambda stored=stored: project.count("entries") > stored)
         time.sleep(chance.uniform(0, 0.3))
         victim.kill()
     assert project.count("entries") < 400
+    answers.release(1000)
     project.start(*FOLLOW, **settings)
     eventually(lambda: project.count("sources WHERE status = 'active'") == 200)
     assert (project.count("entries"), project.count("attempts")) == (400, 200)

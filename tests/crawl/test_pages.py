@@ -1,6 +1,6 @@
 from tests.support.pdf import pdf
 from tests.support.project import json_lines
-from tests.support.web import hang, redirect, reply
+from tests.support.web import hang, held_until, redirect, reply
 
 HTML = {"Content-Type": "text/html; charset=utf-8"}
 
@@ -100,8 +100,9 @@ def test_with_no_browser_no_source_is_blamed_and_plain_pages_go_on(project, web)
 def test_renders_that_wait_for_the_browser_hold_no_download_slot(project, web):
     hanging = [web.site() for _ in range(4)]
     plain = web.site()
-    project.add(*(site.url("/app", hang) for site in hanging), spider="pages", render=True)
+    app = held_until(lambda: all(plain.calls_to(f"/{n}") for n in range(10)), article("App"))
+    project.add(*(site.url("/app", app) for site in hanging), spider="pages", render=True)
     project.add(*(plain.url(f"/{n}", article("Plain")) for n in range(10)), spider="pages")
-    crawl(project, CONCURRENT_REQUESTS=2, CRAWL_RENDER_SLOTS=1, CRAWL_RENDER_TIMEOUT=1.5)
+    crawl(project, CONCURRENT_REQUESTS=2, CRAWL_RENDER_SLOTS=1, CRAWL_RENDER_SETTLE=0)
     began = sorted(site.calls_to("/app")[0].began for site in hanging)
     assert max(plain.calls_to(f"/{n}")[0].began for n in range(10)) < began[1]

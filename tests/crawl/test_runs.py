@@ -11,13 +11,16 @@ from contextlib import suppress
 import pytest
 
 from tests.support.project import eventually, json_lines
-from tests.support.web import hang, held_until, reply, rss
+from tests.support.web import hang, held_until, rationed, reply, rss
 
 
 def test_a_run_takes_what_was_due_at_its_start_once(project, web):
     site = web.site()
     project.add(site.url("/often", rss(1)), pinned=True, interval_seconds=1)
-    project.add(web.url(reply(rss(1), after=3)))
+    due_again = (
+        "sources WHERE pinned AND status = 'active' AND next_fetch_at < now() - '1 s'::interval"
+    )
+    project.add(web.url(held_until(lambda: project.count(due_again), reply(rss(1)))))
     project.add(site.url("/later", rss(1)), next_fetch_at="2999-01-01")
     project.add(site.url("/disabled", rss(1)), enabled=False)
     project.add(site.url("/another-spider", rss(1)), spider="other")
@@ -76,7 +79,8 @@ def test_a_signal_finishes_the_transfers_and_releases_the_rest(project, web, sig
 
 def test_kill_9_at_any_point_loses_and_doubles_nothing(project, web):
     sites = [web.site() for _ in range(10)]
-    body = reply(rss(*range(10)), headers={"ETag": "1"}, after=0.1)
+    answers = threading.Semaphore(0)
+    body = rationed(answers, reply(rss(*range(10)), headers={"ETag": "1"}, after=0.1))
     project.add(*(site.url(f"/{n}", body) for site in sites for n in range(40)))
     chance = random.Random(1)
     whole_or_untouched = """sources
@@ -86,7 +90,8 @@ def test_kill_9_at_any_point_loses_and_doubles_nothing(project, web):
 
     for _ in range(2):
         stored = project.count("entries")
-        crawl = project.start("crawl", "feeds", CRAWL_LEASE=2)
+        answers.release(150)
+        crawl = project.start("crawl", "feeds", CRAWL_LEASE=2, CRAWL_FETCH_TIMEOUT=600)
         eventually(lambda stored=stored: project.count("entries") > stored)
         time.sleep(chance.uniform(0, 0.2))
         crawl.kill()
@@ -95,6 +100,7 @@ def test_kill_9_at_any_point_loses_and_doubles_nothing(project, web):
         eventually(lambda: not project.count(leased))
 
     assert project.count("entries") < 4000
+    answers.release(1000)
     project.crawl()
     assert project.count("entries") == 4000
     assert project.count("sources WHERE status = 'active' AND lost_leases = 0") == 400
@@ -226,7 +232,8 @@ def test_output_that_cannot_be_written_stops_the_crawl(project, web, output):
 
 
 def test_a_terminal_gets_a_progress_line_that_is_gone_at_the_end(project, web):
-    project.add(web.url(rss(1)), web.url(reply(rss(1), after=2)))
+    halfway = threading.Event()
+    project.add(web.url(rss(1)), web.url(held_until(halfway, reply(rss(1)))))
     ours, theirs = pty.openpty()
     crawl = project.start("crawl", "feeds", stderr=theirs)
     os.close(theirs)
@@ -234,6 +241,8 @@ def test_a_terminal_gets_a_progress_line_that_is_gone_at_the_end(project, web):
     with suppress(OSError):
         while chunk := os.read(ours, 4096):
             shown += chunk
+            if b"Fetched 1 of 2" in shown:
+                halfway.set()
     os.close(ours)
 
     assert crawl.wait() == 0

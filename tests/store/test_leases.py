@@ -1,5 +1,6 @@
 import asyncio
 from datetime import timedelta
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -7,20 +8,22 @@ import pytest_twisted
 from scrapy.utils.defer import deferred_from_coro
 
 from crawler import Entry
-from crawler.engine.visits import Visit
 from crawler.errors import DatabaseUnavailable
 from crawler.model.new_source import NewSource
+from crawler.model.results import Reply, VisitResult
 from crawler.policy.claims import Queue
+from crawler.policy.decide import decide
 from crawler.policy.schedule import Rules
 from crawler.sources import Validators
-from crawler.store import queues
+from crawler.store import queues, workers
 from crawler.store.adding import add_sources
+from crawler.store.commit import Transaction
 from crawler.store.database import Database
 from crawler.store.leases import Leases
 from crawler.store.thread import DatabaseThread
-from crawler.store.visits import commit_visits
 
 EXPIRE = "UPDATE sources SET lease_until = now(); UPDATE sites SET lease_until = now()"
+DECIDE = partial(decide, rules=Rules(), chance=0)
 
 
 def worker(number):
@@ -33,8 +36,8 @@ def claim(connection, number, room=10, held=()):
 
 
 def commit(connection, number, source, title):
-    visit = Visit(source, [Entry(id="1", title=title)], validators=Validators(etag=title))
-    return commit_visits(connection, number, [visit], Rules())[visit]
+    result = VisitResult(source, (Entry(id="1", title=title),), reply=Reply(Validators(etag=title)))
+    return Transaction(number, [result], DECIDE).run(connection)[result]
 
 
 def test_a_claim_leases_the_site_too_and_moves_no_due_time(project, connection):
@@ -86,7 +89,7 @@ def test_a_worker_that_lost_its_lease_writes_nothing(project, connection):
     (current,) = claim(connection, 2)
 
     assert commit(connection, 1, stale, "too early").state is None
-    assert commit(connection, 2, current, "current").new == 1
+    assert commit(connection, 2, current, "current").news.new == 1
     late = commit(connection, 1, stale, "too late")
 
     assert (late.state, late.fresh) == (None, ())
@@ -105,9 +108,11 @@ def test_changed_options_discard_a_fetch_that_began_before(project, connection):
 
 def test_a_commit_that_is_repeated_gives_the_same_receipt(project, connection):
     project.add("http://one.test/")
-    visit = Visit(claim(connection, 1)[0], [Entry(id="1")])
-    first, again = (commit_visits(connection, 1, [visit], Rules())[visit] for _ in range(2))
-    assert (first.new, again) == (1, first)
+    number, _ = workers.register(connection, "feeds", 60)
+    result = VisitResult(claim(connection, number)[0], (Entry(id="1"),))
+    transaction = Transaction(number, [result], DECIDE)
+    first, again = (transaction.run(connection)[result] for _ in range(2))
+    assert (first.news.new, again) == (1, first)
 
 
 def test_a_url_changed_by_sql_starts_afresh(project, connection):
@@ -171,16 +176,18 @@ def test_a_closed_site_s_backlog_is_passed_over_without_reading_it(project, conn
 @pytest_twisted.ensureDeferred
 async def test_a_waiting_query_does_not_block_the_event_loop(project):
     async def unlock_while_it_waits():
-        link = DatabaseThread(
+        store = DatabaseThread(
             Database(SimpleNamespace(database_url=project.database_url)), patience=None
         )
         with project.connect() as holder:
             holder.execute("SELECT pg_advisory_lock(1)")
-            query = asyncio.create_task(link.run(lambda c: c.execute("SELECT pg_advisory_lock(1)")))
+            query = asyncio.create_task(
+                store.run(lambda c: c.execute("SELECT pg_advisory_lock(1)"))
+            )
             await asyncio.sleep(0.3)
             assert not query.done()
         assert (await query).rowcount == 1
-        await link.close()
+        await store.close()
 
     await deferred_from_coro(unlock_while_it_waits())
 
@@ -188,12 +195,12 @@ async def test_a_waiting_query_does_not_block_the_event_loop(project):
 @pytest_twisted.ensureDeferred
 async def test_a_query_with_no_answer_loses_its_connection(project):
     async def outwait():
-        link = DatabaseThread(
+        store = DatabaseThread(
             Database(SimpleNamespace(database_url=project.database_url)), patience=2
         )
         with pytest.raises(DatabaseUnavailable):
-            await link.run(lambda c: c.execute("SELECT pg_sleep(60)"))
-        assert await link.run(lambda c: c.execute("SELECT 1").fetchone()) == (1,)
-        await link.close()
+            await store.run(lambda c: c.execute("SELECT pg_sleep(60)"))
+        assert await store.run(lambda c: c.execute("SELECT 1").fetchone()) == (1,)
+        await store.close()
 
     await deferred_from_coro(outwait())

@@ -90,13 +90,20 @@ def drip(opening):
 
 
 def held_until(event, handler):
+    """`event` may also be a function that says whether it has happened."""
+
     def held(call):
-        while not event.is_set():
+        while not getattr(event, "is_set", event)():
             if not call.wait(0.02):
                 return
         handler(call)
 
     return held
+
+
+def rationed(answers, handler):
+    """Answers once for each release of the semaphore, so that a crawl cannot outrun its test."""
+    return held_until(lambda: answers.acquire(blocking=False), handler)
 
 
 class Server:

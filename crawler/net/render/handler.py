@@ -8,22 +8,22 @@ from urllib.parse import urljoin
 
 from playwright.async_api import Error, Page
 from scrapy import Request
-from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from crawler.errors import FetchError, SourceTrouble
+from crawler.model import meta
 from crawler.model.config import Config
-from crawler.net.budget import BUDGET_KEY, Budget
-from crawler.net.dialling import ATTEMPT_KEY, Attempt
+from crawler.net.budget import Budget
+from crawler.net.dialling import Trace
 from crawler.net.failures import classify
 from crawler.net.handler import HttpHandler
+from crawler.net.hooks import PlaywrightMeta
 from crawler.net.loop_lag import LoopLag
 from crawler.net.raw_headers import header_of
 from crawler.net.render.browser import OnDemand
 from crawler.net.render.headers import CREDENTIALS, same_origin
-from crawler.net.render.hooks import Hooks
 from crawler.net.render.navigation import BadStatus, MainResponse, Navigation, NotAPage
 from crawler.net.render.net_errors import summary
 from crawler.net.render.proxy import Dialler, Proxy
@@ -31,21 +31,19 @@ from crawler.net.render.tab import Limits, Tab
 from crawler.util.text import one_line
 from crawler.util.urls import is_onion
 
-SCROLLS_KEY = "render_scrolls"
 
-
-class RenderHandler(BaseDownloadHandler):
+class RenderHandler:
     """Renders one URL under the budget in its `meta`. The browser follows redirects itself."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._config = Config.from_settings(crawler.settings)
-        self._lag = LoopLag.from_crawler(crawler)
+    def __init__(self, crawler: Crawler, config: Config, lag: LoopLag, http: HttpHandler) -> None:
+        self._spider = crawler.spider
+        self._config = config
+        self._lag = lag
         self._slots = asyncio.Semaphore(self._config.render_slots)
         self._browser = OnDemand(self._config.browser)
         self._dialler = Dialler(self._config)
-        self._hooks = Hooks(crawler)
-        self._http = HttpHandler(crawler)
+        self._hooks = PlaywrightMeta(crawler)
+        self._http = http
 
     async def download_request(self, request: Request) -> Response:
         if request.meta.get("playwright_include_page"):
@@ -53,10 +51,10 @@ class RenderHandler(BaseDownloadHandler):
                 "playwright_include_page is not supported, since the page would outlive its "
                 "deadline: use a PageMethod with a function"
             )
-        request.meta[ATTEMPT_KEY] = Attempt("waiting for the browser")
+        request.meta[meta.TRACE] = Trace("waiting for the browser")
         if is_onion(urlparse_cached(request).hostname):
             await self._dialler.tor.require_alive()
-        budget: Budget = request.meta[BUDGET_KEY]
+        budget: Budget = request.meta[meta.BUDGET]
         proxy = Proxy(self._dialler, budget)
         limits = self._limits(request, budget)
         navigation = Navigation(request, proxy, limits.max_size, self._handled_statuses(request))
@@ -74,16 +72,16 @@ class RenderHandler(BaseDownloadHandler):
             raise SourceTrouble(f"the browser failed: {summary(error)}") from None
         finally:
             if dial := proxy.dial_for(navigation.document.url):
-                attempt = request.meta[ATTEMPT_KEY]
-                attempt.is_public |= dial.attempt.is_public
-                attempt.looked_up |= dial.attempt.looked_up
+                trace = request.meta[meta.TRACE]
+                trace.is_public |= dial.trace.is_public
+                trace.looked_up |= dial.trace.looked_up
         request.meta["download_latency"] = budget.spent
         return response
 
     async def _render(
         self, request: Request, page: Page, navigation: Navigation, limits: Limits
     ) -> Response:
-        attempt, budget = request.meta[ATTEMPT_KEY], request.meta[BUDGET_KEY]
+        trace, budget = request.meta[meta.TRACE], request.meta[meta.BUDGET]
         page.context.set_default_timeout(0)
         page.context.on("page", _close_pop_up)
         try:
@@ -100,8 +98,8 @@ class RenderHandler(BaseDownloadHandler):
             # An error's status says more than its broken body does.
             if (document.status or 0) >= 300:
                 return _response(document, document.url, b"")
-            attempt.enter(navigation.waiting_for() or attempt.phase)
-            failure = error if isinstance(error, FetchError) else classify(error, attempt, budget)
+            trace.enter(navigation.waiting_for() or trace.phase)
+            failure = error if isinstance(error, FetchError) else classify(error, trace, budget)
             assert failure
             if not same_origin(document.url, request.url):
                 failure.detail = one_line(f"{failure.detail} (redirected to {document.url})")
@@ -129,9 +127,9 @@ class RenderHandler(BaseDownloadHandler):
         return response
 
     def _limits(self, request: Request, budget: Budget) -> Limits:
-        scrolls = request.meta.get(SCROLLS_KEY, self._config.render_scrolls)
+        scrolls = request.meta.get(meta.SCROLLS, self._config.render_scrolls)
         if not isinstance(scrolls, int) or scrolls < 0:
-            raise SourceTrouble(f"meta[{SCROLLS_KEY!r}] must be a whole number, not {scrolls!r}")
+            raise SourceTrouble(f"meta[{meta.SCROLLS!r}] must be a whole number, not {scrolls!r}")
         return Limits(
             seconds=budget.seconds - budget.spent,
             settle=self._config.render_settle,
@@ -143,7 +141,7 @@ class RenderHandler(BaseDownloadHandler):
         """The error pages that the spider wants to read, and that are worth rendering."""
         if request.meta.get("handle_httpstatus_all"):
             return range(1000)
-        for_spider = getattr(self.crawler.spider, "handle_httpstatus_list", ())
+        for_spider = getattr(self._spider, "handle_httpstatus_list", ())
         handled: Container[int] = request.meta.get("handle_httpstatus_list", for_spider)
         return handled
 
@@ -151,9 +149,7 @@ class RenderHandler(BaseDownloadHandler):
         agent = request.headers.get("User-Agent")
         return {
             "user_agent": agent and agent.decode("latin-1"),
-            "ignore_https_errors": not self.crawler.settings.getbool(
-                "DOWNLOAD_VERIFY_CERTIFICATES"
-            ),
+            "ignore_https_errors": not self._config.verifies_tls,
             "service_workers": "block",
             **(request.meta.get("playwright_context_kwargs") or {}),
             "accept_downloads": False,
@@ -164,7 +160,6 @@ class RenderHandler(BaseDownloadHandler):
     async def close(self) -> None:
         await self._browser.close()
         await self._dialler.close()
-        await self._http.close()
 
 
 async def _close_pop_up(page: Page) -> None:

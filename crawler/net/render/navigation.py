@@ -101,7 +101,7 @@ class Navigation:
         dial = self._proxy.dial_for(self.document.url)
         if "ERR_SOCKS" in text and dial:
             # With no failure, Chromium has given up on a dial that is still going on.
-            return dial.failure or FetchError(ErrorClass.TIMEOUT, f"still {dial.attempt.phase}")
+            return dial.failure or FetchError(ErrorClass.TIMEOUT, f"still {dial.trace.phase}")
         return net_error(text)
 
     def waiting_for(self) -> str | None:
@@ -109,7 +109,7 @@ class Navigation:
         if self.document.status is not None:
             return None
         dial = self._proxy.dial_for(self.document.url)
-        return dial.attempt.phase if dial and not dial.connected else "waiting for the headers"
+        return dial.trace.phase if dial and not dial.connected else "waiting for the headers"
 
     def _end(self, verdict: Exception) -> None:
         if not self.verdict.done():

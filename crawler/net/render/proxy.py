@@ -17,7 +17,7 @@ from crawler.errors import FetchError
 from crawler.model.config import Config
 from crawler.model.outcomes import ErrorClass
 from crawler.net.budget import Budget
-from crawler.net.dialling import Attempt, GuardedConnector, current_attempt
+from crawler.net.dialling import GuardedConnector, Trace, current_trace
 from crawler.net.failures import classify
 from crawler.net.tor import Tor
 from crawler.util.urls import is_onion
@@ -36,11 +36,11 @@ class Dialler:
         self.tor = Tor(config.tor_proxy)
         self._connector = GuardedConnector(config.allowed_networks)
 
-    async def dial(self, host: str, port: int, attempt: Attempt) -> socket.socket:
+    async def dial(self, host: str, port: int, trace: Trace) -> socket.socket:
         if is_onion(host):
-            attempt.enter("waiting for Tor")
+            trace.enter("waiting for Tor")
             return await self.tor.connect(host, port)
-        current_attempt.set(attempt)
+        current_trace.set(trace)
         url = URL.build(scheme="http", host=host, port=port)
         request = aiohttp.ClientRequest("GET", url, loop=asyncio.get_running_loop())
         with closing(await self._connector.connect(request, [], aiohttp.ClientTimeout())) as opened:
@@ -57,7 +57,7 @@ class Dialler:
 class Dial:
     """Chromium reports only that its proxy failed, so the reason is kept here."""
 
-    attempt: Attempt = field(default_factory=Attempt)
+    trace: Trace = field(default_factory=Trace)
     connected: bool = False
     failure: FetchError | None = None
 
@@ -118,14 +118,14 @@ class Proxy:
     async def _dial(self, host: str, port: int) -> socket.socket | None:
         dial = self._dials[host, port] = Dial()
         try:
-            far = await self._dialler.dial(host, port, dial.attempt)
+            far = await self._dialler.dial(host, port, dial.trace)
         except FetchError as error:
             dial.failure = error
         except ValueError:
             dial.failure = FetchError(ErrorClass.DNS_FAILED, f"{host} is not a valid host name")
         except Exception as error:
             ours = FetchError(ErrorClass.LOCAL, f"cannot connect: {error}")
-            dial.failure = classify(error, dial.attempt, self._budget) or ours
+            dial.failure = classify(error, dial.trace, self._budget) or ours
         else:
             dial.connected = True
             return far

@@ -10,10 +10,12 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from scrapy import Request
 
 from crawler.errors import FetchError, SourceTrouble
+from crawler.model import meta
 from crawler.model.outcomes import ErrorClass
-from crawler.net.dialling import ATTEMPT_KEY, Attempt
+from crawler.net.dialling import Trace
 from crawler.net.encodings import too_large
-from crawler.net.render.hooks import Hooks
+from crawler.net.hooks import PlaywrightMeta
+from crawler.net.render.listeners import Listeners
 from crawler.net.render.navigation import PAGE_TYPES, EmptyPage, Navigation, NotAPage
 from crawler.net.render.net_errors import summary
 
@@ -55,11 +57,11 @@ class Tab:
         self._request = request
         self._navigation = navigation
         self._limits = limits
-        self._attempt: Attempt = request.meta[ATTEMPT_KEY]
+        self._attempt: Trace = request.meta[meta.TRACE]
         self._loop = asyncio.get_running_loop()
         self._read_by = self._loop.time() + limits.seconds * (1 - READING_SHARE)
 
-    async def render(self, hooks: Hooks) -> tuple[str, bytes]:
+    async def render(self, hooks: PlaywrightMeta) -> tuple[str, bytes]:
         """The final URL and the HTML, unless the navigation comes to a verdict first."""
         verdict: asyncio.Future[Any] = self._navigation.verdict
         steps = asyncio.create_task(self._steps(hooks))
@@ -72,9 +74,9 @@ class Tab:
             raise verdict.result()
         return steps.result()
 
-    async def _steps(self, hooks: Hooks) -> tuple[str, bytes]:
+    async def _steps(self, hooks: PlaywrightMeta) -> tuple[str, bytes]:
         self._attempt.enter("loading the page")
-        await hooks.before_load(self._page, self._request)
+        await hooks.before_load(self._page, Listeners(self._page), self._request)
         await self._load()
         self._attempt.enter("running the page methods")
         try:

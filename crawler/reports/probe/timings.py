@@ -7,8 +7,8 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.net.budget import BUDGET_KEY
-from crawler.net.dialling import ATTEMPT_KEY, LOOKING_UP, Attempt
+from crawler.model import meta
+from crawler.net.dialling import LOOKING_UP, Trace
 from crawler.net.raw_headers import header_of
 from crawler.util.urls import hide_password
 
@@ -54,7 +54,7 @@ class Stopwatch:
         crawler.signals.connect(self._ended, signals.request_left_downloader)
 
     def _began(self, request: Request) -> None:
-        budget = request.meta[BUDGET_KEY]
+        budget = request.meta[meta.BUDGET]
         self.hops.append(Hop(hide_password(request.url), budget.seconds))
         self._open[request] = self.hops[-1], budget.spent
 
@@ -66,17 +66,17 @@ class Stopwatch:
     def _ended(self, request: Request) -> None:
         ended = time.monotonic()
         hop, spent_before = self._open.pop(request)
-        hop.seconds = round(request.meta[BUDGET_KEY].spent - spent_before, 4)
-        if not (attempt := request.meta.get(ATTEMPT_KEY)):
+        hop.seconds = round(request.meta[meta.BUDGET].spent - spent_before, 4)
+        if not (trace := request.meta.get(meta.TRACE)):
             return
-        hop.failed_while = None if hop.http_status else attempt.phase
-        hop.phases = phases_of(attempt, ended, hop.seconds, request.url.startswith("https:"))
+        hop.failed_while = None if hop.http_status else trace.phase
+        hop.phases = phases_of(trace, ended, hop.seconds, request.url.startswith("https:"))
 
 
-def phases_of(attempt: Attempt, ended: float, spent: float, is_tls: bool) -> dict[str, float]:
+def phases_of(trace: Trace, ended: float, spent: float, is_tls: bool) -> dict[str, float]:
     phases: dict[str, float] = {}
-    ends = [*(at for _, at in attempt.marks[1:]), ended]
-    for (phase, began), end in zip(attempt.marks, ends, strict=True):
+    ends = [*(at for _, at in trace.marks[1:]), ended]
+    for (phase, began), end in zip(trace.marks, ends, strict=True):
         name = PHASES.get(phase) or _OTHER_PHASES.get(phase, phase)
         if name == "tls" and not is_tls:
             name = "connect"

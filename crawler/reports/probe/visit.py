@@ -1,25 +1,23 @@
 """Runs the source's own spider for one visit, cut off from the store."""
 
 import asyncio
-import shutil
-import sys
-from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import BaseSettings, Settings
 
-from crawler.engine.visits import Part, Step, Visit
+from crawler.engine.visits import Part, Visit
 from crawler.errors import RevisitError, as_failure
 from crawler.model.outcomes import ErrorClass, Failed
+from crawler.model.results import PartResult, VisitResult
 from crawler.reports.probe import FOLLOW_UPS_SETTING, UNFOLLOWED_STAT
 from crawler.reports.probe.timings import Hop, Stopwatch
 from crawler.sources import Source
 from crawler.spider import SourceSpider
-from crawler.util.logs import CLEAR_LINE, keep_log_plain
-from crawler.util.text import one_line
+from crawler.util.logs import keep_log_plain
 
 _GATHER = "middlewares.gather.GatherMiddleware"
 _PROBE_GATHER = "middlewares.probe.ProbeGatherMiddleware"
@@ -27,16 +25,16 @@ _NO_OUTPUT: dict[str, Any] = {
     "ITEM_PIPELINES_BASE": {},
     "ITEM_PIPELINES": {},
     "FEEDS": {},
-    "EXTENSIONS_BASE": {"crawler.net.loop_lag.LoopLag": 0},
+    "EXTENSIONS_BASE": {"crawler.engine.wiring.Wiring": 0},
 }
 
 
 @dataclass(frozen=True, slots=True)
 class Probed:
     # Its records include those of its parts.
-    visit: Visit
+    result: VisitResult
     hops: list[Hop]
-    failed_parts: list[Part]
+    failed_parts: list[PartResult]
     unfollowed: int
 
 
@@ -65,7 +63,8 @@ class _Probing(SourceSpider):
         visit = Visit(source)
         try:
             listing = await stream_for(source).listing()
-            visit.records = [comment for comment in listing.items.values() if comment]
+            for comment in filter(None, listing.items.values()):
+                visit.take(None, comment)
         except RevisitError as error:
             visit.fail(Failed(ErrorClass.LOCAL, str(error)))
         except Exception as error:
@@ -74,7 +73,11 @@ class _Probing(SourceSpider):
 
 
 def probe(
-    settings: Settings, spider: type[SourceSpider], source: Source, follow_ups: int
+    settings: Settings,
+    spider: type[SourceSpider],
+    source: Source,
+    follow_ups: int,
+    on_request: Callable[[Request], None],
 ) -> Probed | None:
     """None if it was stopped before the visit ended."""
     settings.set(FOLLOW_UPS_SETTING, follow_ups, "cmdline")
@@ -82,37 +85,30 @@ def probe(
     probing = type(spider.__name__, (_Probing, spider), {"probed_source": source})
     crawler = process.create_crawler(probing)
     stopwatch = Stopwatch(crawler)
-    visits: list[Visit] = []
-    steps: list[Step] = []
+    results: list[VisitResult] = []
+    parts: list[PartResult] = []
 
     def keep(item: object) -> None:
-        if isinstance(item, Step):
-            steps.append(item)
-        elif isinstance(item, Visit) and not item.open_legs:
-            visits.append(item)
+        if isinstance(item, Part):
+            parts.append(item.visit.end_part(item, item.failure))
+        elif isinstance(item, Visit) and (result := item.end()):
+            results.append(result)
 
-    def show(request: Request) -> None:
-        # A site's delay can make a probe of several requests last for minutes.
-        line = one_line(f"Fetching {request.url}", shutil.get_terminal_size().columns - 1)
-        print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
-
-    if sys.stderr.isatty():
-        crawler.signals.connect(show, signals.request_scheduled)
+    crawler.signals.connect(on_request, signals.request_scheduled)
     crawler.signals.connect(keep, signals.item_scraped)
     crawler.signals.connect(keep_log_plain, signals.spider_opened)
     crawl: asyncio.Task[None] = process.crawl(crawler)
     process.start()
-    if sys.stderr.isatty():
-        print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
     if crawl.done() and not crawl.cancelled():
         crawl.result()
-    if not visits:
+    if not results:
         return None
-    if visits[0].released and not visits[0].failure:
+    (result,) = results
+    if result.released and not result.failure:
         raise RevisitError(
             "the visit was given back with no outcome, as a crawl's would be: the site is resting "
             "for its delay or after a 429, or the spider closed itself"
         )
-    visits[0].records += [record for step in steps for record in step.records]
-    failed = [step.part for step in steps if step.part.failure]
-    return Probed(visits[0], stopwatch.hops, failed, crawler.stats.get_value(UNFOLLOWED_STAT, 0))
+    result = replace(result, records=(*result.records, *(r for p in parts for r in p.records)))
+    failed = [part for part in parts if part.failure]
+    return Probed(result, stopwatch.hops, failed, crawler.stats.get_value(UNFOLLOWED_STAT, 0))

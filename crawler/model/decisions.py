@@ -1,0 +1,73 @@
+"""What the policy makes of a result, and what came of storing that."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from crawler.model.results import Result
+from crawler.model.state import State
+from crawler.sources import Validators
+
+
+class News(NamedTuple):
+    """What a result's records prove to be, beside the stored ones."""
+
+    records: int = 0
+    new: int = 0
+    changed: int = 0
+    # A problem for each record that cannot be stored.
+    refusals: tuple[str, ...] = ()
+
+
+class Attempt(NamedTuple):
+    """A line of a source's history."""
+
+    error: str | None
+    detail: str | None
+    status: str
+    new_records: int
+    phase: str | None = None
+    http_status: int | None = None
+    seconds: float | None = None
+
+
+class PartState(NamedTuple):
+    """What to remember of a part. With no revision, the next visit reads it again."""
+
+    url: str
+    revision: str | None
+    validators: Validators
+    error: str | None
+    detail: str | None
+    backfill: bool
+    keeps_its_place: bool
+    unchanged: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """All that the store is to write beside the records."""
+
+    # None leaves the source as it is.
+    state: State | None = None
+    attempt: Attempt | None = None
+    parts: tuple[PartState, ...] = ()
+    # Those that had failed or are long unseen are no longer listed.
+    forgets_old_parts: bool = False
+    keeps_lease: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """What committing a result did. With no decision, nothing was written."""
+
+    result: Result
+    decision: Decision | None = None
+    news: News = News()  # noqa: RUF009
+    # The records that proved new or changed, each with the time it was first seen.
+    fresh: tuple[tuple[Any, datetime], ...] = ()
+    committed_at: datetime | None = None
+
+    @property
+    def state(self) -> State | None:
+        return self.decision.state if self.decision else None

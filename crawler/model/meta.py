@@ -1,0 +1,34 @@
+"""The keys that revisit uses in a request's `meta`."""
+
+# Spiders may set these.
+REVISION = "revision"
+SCROLLS = "render_scrolls"
+
+# The request's Leg, which ties it to a visit.
+LEG = "revisit_leg"
+# A source's own budget in seconds, for a request made on its behalf that is no leg of its visit.
+TIMEOUT = "revisit_timeout"
+# Its name is looked up even if the answer is cached.
+FRESH_LOOKUP = "revisit_fresh_lookup"
+
+# From the scheduler: it has waited for its site's turn, or the site rests for so many seconds.
+PACED = "revisit_paced"
+TURNED_BACK = "revisit_turned_back"
+# The URL that robots.txt was found to allow, before the request went back to the scheduler.
+ROBOTS_CLEARED = "revisit_robots_cleared"
+
+# From the way to the network: its Budget, and the start, site and Trace of its latest download.
+BUDGET = "revisit_budget"
+BEGAN = "revisit_began"
+SITE_REACHED = "revisit_site_reached"
+TRACE = "revisit_trace"
+
+# From the way back: the HTTP status, which is None if no answer came, and the Reply.
+STATUS = "revisit_status"
+REPLY = "revisit_reply"
+
+# What a follow-up must not inherit when it is given its parent's `meta`.
+OF_ONE_LEG = (
+    *(REVISION, SITE_REACHED, STATUS, REPLY),
+    *("redirect_times", "redirect_ttl", "redirect_urls", "redirect_reasons"),
+)

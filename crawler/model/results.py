@@ -1,0 +1,89 @@
+"""What fetching ends in. A result is frozen, and says nothing yet of the schedule."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from crawler.items import SourceInfo
+from crawler.model.outcomes import Failed
+from crawler.model.streams import Changes, Position
+from crawler.sources import Source, Validators
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What a response's status and headers said."""
+
+    validators: Validators = field(default_factory=Validators)
+    # A 304, or the very body that was read before. No callback runs.
+    unchanged: bool = False
+    max_age: float = 0
+    # Where permanent redirects led.
+    moved_to: str | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Result:
+    source: Source
+    records: tuple[Any, ...] = ()
+    failure: Failed | None = None
+    backfill: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False, kw_only=True)
+class PartResult(Result):
+    """One file of a source that has several. It commits while the rest of the visit goes on."""
+
+    url: str
+    revision: str
+    reply: Reply
+    # It had no fair chance, so it keeps its place in the line for the next visit.
+    keeps_its_place: bool = False
+    # Not all that it leads to has been read, so the next visit must not skip it.
+    is_unfinished: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False, kw_only=True)
+class VisitResult(Result):
+    """The end of a visit. `reply`, `http_status` and `seconds` are of the source's own request."""
+
+    reply: Reply = field(default_factory=Reply)
+    http_status: int | None = None
+    seconds: float | None = None
+    info: SourceInfo = field(default_factory=SourceInfo)
+    # Failed follow-ups and the like. They do not fail the source.
+    problems: tuple[str, ...] = ()
+    # Given back with no outcome: the source stays due.
+    released: bool = False
+    # The source's count of expired leases from now on: any real outcome clears it.
+    lost_leases: int = 0
+    # Something that it leads to may change while it does not.
+    must_be_reread: bool = False
+    has_parts: bool = False
+    # Parts that led to others. They may be skipped next time only if the whole visit went well.
+    branches: tuple[PartResult, ...] = ()
+    # How many records its parts have stored.
+    new_in_parts: int = 0
+    changed_in_parts: int = 0
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False, kw_only=True)
+class StreamResult(Result):
+    """One poll or read of a stream, with the position that it leads to."""
+
+    name: str = ""
+    position: Position | None = None
+    changes: Changes = field(default_factory=Changes)
+    # A listing may come from a cache, and so cannot bring a deleted comment back.
+    listed: bool = False
+    # Only what is no stream at all ever rests.
+    rest: timedelta = timedelta(0)
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class StreamEnd(Result):
+    """A reader has stopped. For the summary and the exit code, its whole run is one visit."""
+
+
+# These commit under a lease that goes on.
+Step = PartResult | StreamResult

@@ -1,0 +1,133 @@
+"""From a source's old state and a result to a decision: the one way into the store."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from crawler.items import Page, SitemapUrl
+from crawler.model.decisions import Attempt, Decision, News, PartState
+from crawler.model.outcomes import UNCOUNTED, Failed, Succeeded
+from crawler.model.results import PartResult, Result, StreamResult, VisitResult
+from crawler.model.state import State
+from crawler.policy.schedule import Rules, after_stream_step, after_visit
+from crawler.sources import Validators
+from crawler.util.text import counted, one_line, storable
+from crawler.util.times import DAY
+from crawler.util.urls import site_of
+
+LONGEST_TITLE = 1000
+
+
+def decide(
+    old: State, result: Result, news: News, now: datetime, rules: Rules, chance: float
+) -> Decision:
+    """`chance` is a random number from 0 to 1, for jitter."""
+    match result:
+        case VisitResult(released=True, failure=None):
+            return Decision()
+        case VisitResult():
+            return _visit(old, result, news, now, rules, chance)
+        case PartResult():
+            return Decision(parts=(_part(result),), keeps_lease=True)
+        case StreamResult():
+            return _stream_step(old, result, news, now)
+    return Decision(old)  # a stream's end: its steps have said all there is to say
+
+
+def detail_of(failure: Failed | None, problems: Sequence[str] = ()) -> str | None:
+    if failure:
+        return failure.detail or None
+    if problems:
+        return one_line(f"{counted(len(problems), 'problem')}, starting with {problems[0]}")
+    return None
+
+
+def _visit(
+    old: State, result: VisitResult, news: News, now: datetime, rules: Rules, chance: float
+) -> Decision:
+    failure, problems = result.failure, result.problems + news.refusals
+    state = old if failure else _after_reading(old, result, now, had_problems=bool(problems))
+    state = after_visit(state, failure or _success(state, result, news), now, rules, chance)
+    error, detail = state.last_error, detail_of(failure, problems)
+    render_error = error if result.source.render else None
+    state = replace(
+        state,
+        last_detail=detail,
+        last_fetched_at=now,
+        lost_leases=result.lost_leases,
+        render_error=old.render_error if error in UNCOUNTED else render_error,
+    )
+    answer = failure.phase if failure else None, result.http_status, result.seconds
+    is_whole = result.has_parts and not (failure or problems)
+    return Decision(
+        state,
+        Attempt(error, detail, state.status, news.new + result.new_in_parts, *answer),
+        tuple(map(_part, result.branches)) if is_whole and not result.must_be_reread else (),
+        forgets_old_parts=is_whole,
+    )
+
+
+def _after_reading(old: State, result: VisitResult, now: datetime, *, had_problems: bool) -> State:
+    source, info, reply = result.source, result.info, result.reply
+    # After a problem, the next visit must read the source again even if it has not changed.
+    rereads = had_problems or result.must_be_reread or info.found_at
+    validators = Validators() if rereads else reply.validators
+    address = info.found_at or reply.moved_to or source.fetch_url or source.url
+    fetch_url = None if address == source.url else storable(address)
+    title, ttl = old.title, old.ttl_seconds
+    if not reply.unchanged:
+        title = storable(info.title)[:LONGEST_TITLE] if info.title else None
+        ttl = int(min(info.ttl, DAY)) if info.ttl and info.ttl > 0 else None
+    return replace(
+        old,
+        last_success_at=now,
+        read_at=old.read_at if result.http_status == 304 else now,
+        title=title,
+        ttl_seconds=ttl,
+        etag=validators.etag,
+        last_modified=validators.last_modified,
+        body_hash=validators.body_hash,
+        site=old.site if fetch_url == old.fetch_url else site_of(address),
+        fetch_url=fetch_url,
+        discovered=old.discovered if source.fetch_url else bool(info.found_at),
+    )
+
+
+def _success(state: State, result: VisitResult, news: News) -> Succeeded:
+    # For a page or a sitemap, a change is as much a sign of life as a new record.
+    in_parts = result.new_in_parts + result.changed_in_parts
+    is_window = not (in_parts or any(isinstance(r, Page | SitemapUrl) for r in result.records[:1]))
+    return Succeeded(
+        records=None if result.reply.unchanged else news.records,
+        new=news.new if is_window else in_parts + news.new + news.changed,
+        fresh_for=max(result.reply.max_age, state.ttl_seconds or 0),
+        is_window=is_window,
+    )
+
+
+def _part(result: PartResult) -> PartState:
+    failure = result.failure
+    is_settled = not (failure or result.is_unfinished)
+    return PartState(
+        url=storable(result.url),
+        revision=storable(result.revision) if is_settled else None,
+        validators=result.reply.validators if is_settled else Validators(),
+        error=failure.error if failure else None,
+        detail=failure.detail if failure else None,
+        backfill=result.backfill and bool(failure),
+        keeps_its_place=result.keeps_its_place,
+        unchanged=result.reply.unchanged,
+    )
+
+
+def _stream_step(old: State, result: StreamResult, news: News, now: datetime) -> Decision:
+    state = replace(
+        after_stream_step(old, result.failure, now, result.rest),
+        last_detail=detail_of(result.failure),
+        last_fetched_at=now,
+        last_success_at=old.last_success_at if result.failure else now,
+    )
+    # Steps are many, so a stream's history holds only those at which its error changed.
+    is_a_change = old.last_fetched_at is None or old.last_error != state.last_error
+    attempt = Attempt(state.last_error, state.last_detail, state.status, news.new)
+    return Decision(state, attempt if is_a_change else None, keeps_lease=True)

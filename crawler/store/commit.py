@@ -1,0 +1,141 @@
+"""The one transaction: records, and what the policy decided about each result."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from psycopg.rows import dict_row
+
+from crawler.model.decisions import Decision, News, Receipt
+from crawler.model.results import Result, Step, StreamResult
+from crawler.model.state import State
+from crawler.store import parts, records, streams
+from crawler.store.database import Connection
+from crawler.store.tables import rows_of
+
+Decide = Callable[[State, Result, News, datetime], Decision]
+
+# The lease is the fence: a worker that lost it finds no row, and so writes nothing.
+_LOCK = """
+    SELECT id, enabled, now(), next_fetch_at, status, last_error, error_count, broken_count,
+           trouble_count, miss_count, interval_seconds, record_count, pinned, exempt, next_rule,
+           last_detail, render_error, last_fetched_at, last_success_at, lost_leases, read_at,
+           title, ttl_seconds, etag, last_modified, body_hash, site, fetch_url, discovered
+    FROM sources WHERE id = ANY (%s) AND lease_owner = %s
+    FOR NO KEY UPDATE SKIP LOCKED"""
+
+_STILL_OURS = "SELECT id FROM sources WHERE id = ANY (%s) AND lease_owner = %s"
+
+_UPDATE = """
+    WITH marked AS (UPDATE workers SET committed_at = now() WHERE id = %(worker)s)
+    UPDATE sources
+    SET next_fetch_at = given.next_fetch_at, status = given.status, last_error = given.last_error,
+        error_count = given.error_count, broken_count = given.broken_count,
+        trouble_count = given.trouble_count, miss_count = given.miss_count,
+        interval_seconds = given.interval_seconds, record_count = given.record_count,
+        next_rule = given.next_rule, last_detail = given.last_detail,
+        render_error = given.render_error, last_fetched_at = given.last_fetched_at,
+        last_success_at = given.last_success_at, lost_leases = given.lost_leases,
+        read_at = given.read_at, title = given.title, ttl_seconds = given.ttl_seconds,
+        etag = given.etag, last_modified = given.last_modified, body_hash = given.body_hash,
+        site = given.site, fetch_url = given.fetch_url, discovered = given.discovered,
+        lease_owner = given.lease_owner,
+        lease_until = CASE WHEN given.lease_owner IS NOT NULL THEN sources.lease_until END
+    FROM json_populate_recordset(NULL::sources, %(sources)s) AS given
+    WHERE sources.id = given.id"""
+
+_REMEMBER = """
+    COPY attempts (source_id, attempted_at, error, detail, status, new_records, phase, http_status,
+                   seconds) FROM STDIN"""
+
+# It waits for a commit that is still on its way.
+_LAST_COMMIT = "SELECT committed_at FROM workers WHERE id = %s FOR SHARE"
+
+
+class Transaction:
+    """Commits results, one for each source at most. It is safe to run again after an error."""
+
+    def __init__(self, worker: int, results: Sequence[Result], decide: Decide) -> None:
+        self._worker = worker
+        self._results = results
+        self._decide = decide
+        self._in_doubt: tuple[datetime, dict[Result, Receipt]] | None = None
+
+    def run(self, connection: Connection) -> dict[Result, Receipt]:
+        """A result whose source's row somebody has locked gets no receipt."""
+        if self._in_doubt:
+            now, receipts = self._in_doubt
+            if connection.execute(_LAST_COMMIT, [self._worker]).fetchone() == (now,):
+                return receipts  # it did commit, and the connection broke before we were told
+        made = {r: rows_of(r.source, r.records, backfill=r.backfill) for r in self._results}
+        with connection.transaction():
+            old, receipts, now = self._lock(connection)
+            if not old:
+                return receipts
+            rows = {result: made[result][0] for result in old}
+            for result in old:
+                if isinstance(result, StreamResult) and result.listed:
+                    rows[result] = streams.without_deleted(connection, rows[result])
+            records.write(connection, (row for each in rows.values() for row in each), now)
+            decisions = {}
+            for result, state in old.items():
+                fresh = tuple((row.item, row.first_seen) for row in rows[result] if row.first_seen)
+                new = sum(row.is_new for row in rows[result])
+                news = News(len(rows[result]), new, len(fresh) - new, made[result][1])
+                decisions[result] = self._decide(state, result, news, now)
+                receipts[result] = Receipt(result, decisions[result], news, fresh, now)
+            self._write(connection, old, decisions, now)
+            self._in_doubt = now, receipts
+        return receipts
+
+    def _lock(
+        self, connection: Connection
+    ) -> tuple[dict[Result, State], dict[Result, Receipt], datetime]:
+        """The states of the sources that are ours, and empty receipts for those that are not."""
+        unseen = {result.source.id: result for result in self._results}
+        old, lost, now = {}, [], datetime.min  # noqa: DTZ901
+        with connection.cursor(row_factory=dict_row) as cursor:
+            for row in cursor.execute(_LOCK, [list(unseen), self._worker]):
+                result, now = unseen.pop(row.pop("id")), row.pop("now")
+                if row.pop("enabled") or not isinstance(result, Step):
+                    old[result] = State(**row)
+                else:
+                    lost.append(result)
+        if unseen:
+            for (locked,) in connection.execute(_STILL_OURS, [list(unseen), self._worker]):
+                del unseen[locked]
+        return old, {result: Receipt(result) for result in (*lost, *unseen.values())}, now
+
+    def _write(
+        self,
+        connection: Connection,
+        old: Mapping[Result, State],
+        decisions: Mapping[Result, Decision],
+        now: datetime,
+    ) -> None:
+        sources = []
+        for result, decision in decisions.items():
+            id_, owner = result.source.id, self._worker if decision.keeps_lease else None
+            if decision.state or not owner:
+                sources.append(_columns(decision.state or old[result], id=id_, lease_owner=owner))
+            if decision.parts:
+                parts.save(connection, id_, decision.parts)
+            if decision.forgets_old_parts:
+                parts.forget_old(connection, id_)
+            if isinstance(result, StreamResult):
+                streams.save(connection, result)
+        if attempts := [(r.source.id, now, *d.attempt) for r, d in decisions.items() if d.attempt]:
+            with connection.cursor() as cursor, cursor.copy(_REMEMBER) as copy:
+                for attempt in attempts:
+                    copy.write_row(attempt)
+        given = json.dumps(sources, default=_as_sql_text)
+        connection.execute(_UPDATE, {"worker": self._worker, "sources": given})
+
+
+def _columns(state: State, **more: Any) -> dict[str, Any]:
+    return {name: getattr(state, name) for name in State.__slots__} | more
+
+
+def _as_sql_text(value: datetime | bytes) -> str:
+    return value.isoformat() if isinstance(value, datetime) else "\\x" + value.hex()

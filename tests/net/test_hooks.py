@@ -1,0 +1,92 @@
+"""The contract with what our dependencies do not make public. Run it first after an upgrade."""
+
+import ast
+import inspect
+from pkgutil import resolve_name
+
+import pytest
+
+from tests.support.project import ROOT
+
+ENGINE, SCRAPER = "scrapy.core.engine:", "scrapy.core.scraper:Scraper"
+DOWNLOADER = "scrapy.core.downloader:Downloader"
+REDIRECTS = "scrapy.downloadermiddlewares.redirect:RedirectMiddleware"
+PLAYWRIGHT = "scrapy_playwright.handler:ScrapyPlaywrightDownloadHandler"
+ROUTE = "context_name method url headers body encoding spider initial_request_done"
+IDLE = "a site whose delay has ended waits five seconds more"
+STREAMS = "a stopping comment crawl loses records from its output"
+PACE = "fetches are queued twice, and no failure is classified"
+OUTPUT = "pipelines and -o get no records"
+
+# What we call or override, its parameters, and what breaks without it.
+FUNCTIONS = [
+    (f"{ENGINE}_Slot.add_request", "self request", STREAMS),
+    (f"{ENGINE}_Slot.remove_request", "self request", STREAMS),
+    ("scrapy.utils.reactor:CallLaterOnce.schedule", "self delay", IDLE),
+    (f"{SCRAPER}.start_itemproc_async", "self item response", OUTPUT),
+    (f"{SCRAPER}.handle_spider_error", "self _failure request response", "errors are not logged"),
+    (f"{DOWNLOADER}._enqueue_request", "self request", PACE),
+    (f"{DOWNLOADER}._get_slot", "self request spider", "a plain spider's first request waits"),
+    (f"{REDIRECTS}._engine_started", "self", "each crawl warns of a missing Referer middleware"),
+    ("scrapy.commands:BaseRunSpiderCommand._create_crawler", "self spidercls", "crawl fails"),
+    ("pydispatch.dispatcher:getAllReceivers", "sender signal", OUTPUT),
+    (f"{PLAYWRIGHT}._make_request_handler", f"self {ROUTE}", "a POST cannot be rendered"),
+    (f"{PLAYWRIGHT}._apply_page_methods", "self page request spider", "page methods do not run"),
+    (
+        "scrapy_playwright._utils:_attach_page_event_handlers",
+        "page request spider context_name",
+        "page event handlers do not run",
+    ),
+    (
+        "scrapy_playwright._utils:_maybe_execute_page_init_callback",
+        "page request context_name spider",
+        "page init callbacks do not run",
+    ),
+]
+
+# Code of theirs, what it must say, and what breaks if it does not.
+HABITS = [
+    (f"{ENGINE}ExecutionEngine", "self._slot = _Slot(", IDLE),
+    (f"{ENGINE}_Slot", "self.nextcall", IDLE),
+    (f"{ENGINE}_Slot", "self.closing is not None and not self.inprogress", STREAMS),
+    (f"{SCRAPER}.__init__", "self.itemproc", OUTPUT),
+    (f"{DOWNLOADER}.fetch", "self._enqueue_request", PACE),
+    (f"{DOWNLOADER}.fetch", "self.active", "failures are judged before others can answer"),
+    ("scrapy.core.downloader:Slot", "lastseen", "a plain spider's first request waits"),
+    (f"{PLAYWRIGHT}.__init__", "signals.engine_started", "it may start a browser with no guard"),
+    (f"{PLAYWRIGHT}.__init__", "self.abort_request", "PLAYWRIGHT_ABORT_REQUEST does nothing"),
+    (f"{PLAYWRIGHT}.__init__", "self.process_request_headers", "a login leaves its origin"),
+    ("aiohttp.http_writer:StreamWriter", "self._protocol.transport", "a Latin-1 ETag is mangled"),
+]
+
+
+def find(name, effect):
+    try:
+        return resolve_name(name)
+    except (ImportError, AttributeError):
+        pytest.fail(f"{name} is gone, so {effect}: mend crawler/net/hooks.py")
+
+
+@pytest.mark.parametrize(("name", "parameters", "effect"), FUNCTIONS)
+def test_a_hook_keeps_its_parameters(name, parameters, effect):
+    found = list(inspect.signature(find(name, effect)).parameters)
+    assert found == parameters.split(), f"{name} has changed, so {effect}"
+
+
+@pytest.mark.parametrize(("name", "code", "effect"), HABITS)
+def test_a_hook_is_still_used_as_we_expect(name, code, effect):
+    assert code in inspect.getsource(find(name, effect)), f"{name} has changed, so {effect}"
+
+
+def test_no_other_module_reaches_for_one():
+    private = {name.replace(":", ".").rpartition(".")[2] for name, _, _ in FUNCTIONS}
+    private = {name for name in private if name.startswith("_")} | {"_slot", "scraper", "protocol"}
+    users = {
+        str(file.relative_to(ROOT))
+        for package in ("crawler", "middlewares", "pipelines", "spiders")
+        for file in (ROOT / package).rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_text()))
+        if (isinstance(node, ast.Attribute) and node.attr in private)
+        or (isinstance(node, ast.FunctionDef) and node.name in private)
+    }
+    assert users == {"crawler/net/hooks.py"}
