@@ -1,7 +1,14 @@
-"""Dates as publishers write them. What is unreadable or ambiguous is None."""
+"""Dates as publishers write them. What is unreadable or ambiguous is None.
+
+dateutil and email.utils misread in silence: one turns GMT+2 round, and the other drops PM.
+"""
 
 import re
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 _MONTH_NAMES = (
     "january januar jänner janvier enero gennaio janeiro januari",
@@ -52,7 +59,7 @@ _ZONES_BY_HOURS = {
     13: "nzdt",
 }
 _ZONES = {
-    name: timedelta(hours=hours)
+    name: timezone(timedelta(hours=hours))
     for hours, names in _ZONES_BY_HOURS.items()
     for name in names.split()
 }
@@ -78,6 +85,7 @@ _TIME = re.compile(
 _OFFSET = re.compile(r"(?:gmt|utc?)? ?([+-])(\d\d??)(?::([0-5]?\d)|([0-5]\d))?")
 _DATE_WITH_ZONE = re.compile(r"^(\d{4}-\d\d-\d\d)(z|[+-]\d\d:\d\d)$")
 _ZONE_COMMENT = re.compile(r"\([^()]*\)$|\[[^\[\]]*\]$")
+_ZONE_NAME = re.compile(r"(?P<open>[(\[])?(?P<name>[a-z][a-z_-][\w/+-]*)(?(open)[)\]])")
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)[日일]?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})")
 _NAMED = (
@@ -96,12 +104,12 @@ def parse_date(text: str | None) -> datetime | None:
     text = " ".join((text or "").split())
     if not text or len(text) > _LONGEST_DATE:
         return None
-    try:
-        moment = _read(text.lower())
-    except (ValueError, KeyError, OverflowError):
-        return None
-    # Years 1 and 9999 are how programs write "no date".
-    return moment if 1000 <= moment.year < 9999 else None
+    for rest, zone in _readings(text.lower()):
+        with suppress(ValueError, OverflowError):
+            moment = _read(rest, zone).astimezone(UTC)
+            # Years 1 and 9999 are how programs write "no date".
+            return moment if 1000 <= moment.year < 9999 else None
+    return None
 
 
 def parse_w3c_date(text: str) -> datetime | None:
@@ -128,7 +136,25 @@ def _read_usual(text: str) -> datetime | None:
         return None
 
 
-def _read(text: str) -> datetime:
+def _readings(text: str) -> Iterator[tuple[str, tzinfo]]:
+    """The text as it is, then without a name such as Europe/Berlin, and in that zone."""
+    yield text, UTC
+    for word in _ZONE_NAME.finditer(text):
+        if name := _iana_names().get(word["name"]):
+            yield (
+                f"{text[: word.start()].strip()} {text[word.end() :].strip()}".strip(),
+                ZoneInfo(name),
+            )
+
+
+@cache
+def _iana_names() -> dict[str, str]:
+    names = {name.lower(): name for name in available_timezones() - {"Factory", "localtime"}}
+    return {typed: name for typed, name in names.items() if typed not in _ZONES}
+
+
+def _read(text: str, zone: tzinfo) -> datetime:
+    """`zone` is for a text that gives no offset of its own."""
     if unix := _UNIX_TIME.fullmatch(text):
         return datetime.fromtimestamp(int(unix[1]), UTC)
 
@@ -136,20 +162,21 @@ def _read(text: str) -> datetime:
     text = _DATE_WITH_ZONE.sub(r"\1 00:00\2", text)
     time = _TIME.search(text)
     if not time:
-        return _midnight(text)
+        return _midnight(text, zone)
     before, after = text[: time.start()], text[time.end() :].strip()
     if time["zone"]:
         # A name after the offset only repeats it: "+0100 (CET)", "+0000 UTC".
         repeated = (after in _ZONES or after == time["zone"]) and time["zone"][-1].isdigit()
         after = "" if repeated else _ZONE_COMMENT.sub("", after)
-    return _midnight(f"{before} {after}") + _since_midnight(time) - _offset(time["zone"] or "z")
+        zone = _ZONES.get(time["zone"]) or _offset(time["zone"])
+    return _midnight(f"{before} {after}", zone) + _since_midnight(time)
 
 
-def _midnight(text: str) -> datetime:
+def _midnight(text: str, zone: tzinfo) -> datetime:
     text = " ".join(_FILLER.sub(" ", text).split()).strip(" -|")
     for day_text in (text, _WEEKDAY.sub("", text)):
         if found := _year_month_day(day_text):
-            return datetime(*found, tzinfo=UTC)
+            return datetime(*found, tzinfo=zone)
     raise ValueError("no date")
 
 
@@ -184,11 +211,9 @@ def _since_midnight(time: re.Match[str]) -> timedelta:
     return timedelta(hours=hour, minutes=minute, seconds=second, microseconds=microseconds)
 
 
-def _offset(zone: str) -> timedelta:
-    if zone in _ZONES:
-        return _ZONES[zone]
+def _offset(zone: str) -> timezone:
     found = _OFFSET.fullmatch(zone)
     if not found or int(found[2]) > 14:
         raise ValueError("no such zone")
     minutes = int(found[2]) * 60 + int(found[3] or found[4] or 0)
-    return timedelta(minutes=-minutes if found[1] == "-" else minutes)
+    return timezone(timedelta(minutes=-minutes if found[1] == "-" else minutes))
