@@ -6,6 +6,7 @@ from crawler.model.new_source import NewSource
 from crawler.parsers.source_list.decoding import LARGEST_FILE, decode_list
 from crawler.parsers.source_list.fields import clean_tags
 from crawler.parsers.source_list.json_list import is_json, read_json
+from crawler.parsers.source_list.lines import head_of
 from crawler.parsers.source_list.opml import is_markup, read_opml
 from crawler.parsers.source_list.refusals import Refusal, UnreadableList
 from crawler.parsers.source_list.table import read_table
@@ -27,4 +28,5 @@ def read_source_list(data: bytes) -> Iterator[NewSource | Refusal]:
     if is_markup(text):
         return read_opml(text)
     lines = [line.lstrip("\ufeff") for line in text.split("\n")]  # joined files keep their BOMs
-    return read_json(lines) if is_json(lines) else read_table(lines)
+    head = head_of(lines)
+    return read_json(lines, head) if is_json(head) else read_table(lines)

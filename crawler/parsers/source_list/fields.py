@@ -3,19 +3,41 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
+from typing import Any
 
-from crawler.model.new_source import NewSource
+from crawler.model.new_source import CarriedState, NewSource
+from crawler.model.outcomes import ErrorClass
+from crawler.model.state import Status
+from crawler.parsers.source_list import values
 from crawler.parsers.source_list.refusals import BadValue
-from crawler.parsers.source_list.state import read_state, state_places
 from crawler.parsers.source_list.url import clean_url
-from crawler.parsers.source_list.values import seconds, spider_name, text_of, truth, whole_seconds
+from crawler.parsers.source_list.values import text_of
+from crawler.parsers.text import one_line
 
 LONGEST_TAG = 200
 
-_Options = tuple[str | None, int | None, float | None, bool | None, tuple[str, ...], bool | None]
-_MOST_REMEMBERED = 1024
+# A line here makes a field of NewSource a column of CSV and a key of JSON.
+_OPTIONS: dict[str, Callable[[str], object]] = {
+    "spider": values.spider_name,
+    "every": values.whole_seconds,
+    "timeout": values.seconds,
+    "exempt": values.truth,
+    "render": values.truth,
+}
+# The same for CarriedState, which `export sources` writes.
+_STATE: dict[str, Callable[[str], object]] = {
+    "enabled": values.truth,
+    "status": partial(values.choice, Status),
+    "last_error": partial(values.choice, ErrorClass),
+    "error_count": values.count,
+    "interval_seconds": values.whole_seconds,
+    **dict.fromkeys(("last_fetched_at", "last_success_at", "next_fetch_at"), values.moment),
+    **dict.fromkeys(("title", "last_detail"), one_line),
+}
+_READERS = _OPTIONS | _STATE
+_FIELDS = {field.replace("_", ""): field for field in _READERS}
 
 # Best first: the feed's address, then any address, then the site's.
 _URL_NAMES = (
@@ -27,67 +49,74 @@ _URL_NAMES = (
 # These may as well hold a title, or "yes".
 _VAGUE_NAMES = {"rssfeed", "rss", "atom", "feed", "feeds", "address", "source", "site"}
 _TAG_NAMES = {"tags", "tag", "category", "categories", "folder", "folders", "labels"}
-_OPTION_NAMES = {"spider", "every", "timeout", "exempt", "render"}
-_IN_SECONDS = re.compile(r"(every|timeout)(?:s|secs?|seconds)")
+_IN_SECONDS = re.compile(r"^(every|timeout)(?:s|secs?|seconds)$")
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
 class Columns:
-    """Where the URL and each option are, given a header or an object's keys."""
+    """Where the URL and each field are, given a header or an object's keys."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self.names = [_plain_name(name) for name in names]
-        places = list(enumerate(self.names))
-        self.urls = sorted(
-            (place for place, name in places if name in _URL_NAMES),
-            key=lambda place: _URL_NAMES.index(self.names[place]),
-        )
-        self._tags = [place for place, name in places if name in _TAG_NAMES]
-        self._options = [(place, name) for place, name in places if name in _OPTION_NAMES]
-        self._option_places = self._tags + [place for place, _ in self._options]
-        self._state = state_places(self.names)
-        self._parsed: dict[str, _Options] = {}
-        self.known = len(self.urls) + len(self._option_places)
+        urls = (place for place, name in enumerate(self.names) if name in _URL_NAMES)
+        self.urls = sorted(urls, key=lambda place: _URL_NAMES.index(self.names[place]))
+        self._tags = self._places(_TAG_NAMES)
+        self._options = self._places(_OPTIONS)
+        # Other tools' files have a `status` too, with meanings of their own.
+        is_export = "status" in self.names and {"last_fetched_at", "next_fetch_at"} & {*self.names}
+        self._state = self._places(_STATE if is_export else {"enabled"})
+        self.known = len(self.urls) + len(self._tags) + len(self._options)
 
-    def source(self, values: Sequence[object]) -> NewSource:
-        url = clean_url(self._url(values))
-        options = [values[place] for place in self._option_places]
-        # Most rows of a large file repeat a few sets of options.
-        key = repr(options)
-        if key not in self._parsed:
-            if len(self._parsed) >= _MOST_REMEMBERED:
-                self._parsed.clear()
-            self._parsed[key] = self._parse_options(values)
-        state = read_state(self._state, values) if self._state else None
-        return NewSource(url, *self._parsed[key], state)
-
-    def _parse_options(self, values: Sequence[object]) -> _Options:
-        given = {name: text for place, name in self._options if (text := text_of(values[place]))}
-        return (
-            spider_name(given["spider"]) if "spider" in given else None,
-            whole_seconds("every", given["every"]) if "every" in given else None,
-            seconds("timeout", given["timeout"]) if "timeout" in given else None,
-            truth("exempt", given["exempt"]) if "exempt" in given else None,
-            clean_tags(tag for place in self._tags for tag in _tags(values[place])),
-            truth("render", given["render"]) if "render" in given else None,
+    def source(self, row: Sequence[object]) -> NewSource:
+        return NewSource(
+            clean_url(self._url(row)),
+            **_read_fields(self._options, row),
+            tags=clean_tags(tag for place in self._tags for tag in _tags(row[place])),
+            state=CarriedState(**_read_fields(self._state, row)) if self._state else None,
         )
 
-    def _url(self, values: Sequence[object]) -> str:
+    def _places(self, wanted: Container[str]) -> dict[int, str]:
+        return {place: name for place, name in enumerate(self.names) if name in wanted}
+
+    def _url(self, row: Sequence[object]) -> str:
         doubtful = ""
         for place in self.urls:
-            text = text_of(values[place])
+            text = text_of(row[place])
             if text and ("/" in text or self.names[place] not in _VAGUE_NAMES):
                 return text
             doubtful = doubtful or text
         # Beside an empty URL column, a vague one is more likely a title than an address.
         if doubtful and all(self.names[place] in _VAGUE_NAMES for place in self.urls):
             return doubtful
-        shown = ", ".join(filter(None, map(text_of, values)))
+        shown = ", ".join(filter(None, map(text_of, row)))
         raise BadValue(shown, "the URL is empty" if self.urls else 'no "url" key')
 
 
 def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(_clean_tag, tags))))
+
+
+def _plain_name(name: str) -> str:
+    plain = _IN_SECONDS.sub(r"\1", re.sub(r"[\W_]", "", name).lower())
+    return _FIELDS.get(plain, plain)
+
+
+def _read_fields(places: Mapping[int, str], row: Sequence[object]) -> dict[str, Any]:
+    texts = {
+        field: str(row[place]).strip()
+        for place, field in places.items()
+        # Free text may well read "N/A".
+        if text_of(row[place]) or (_READERS[field] is one_line and row[place] is not None)
+    }
+    return {field: read_field(field, text) for field, text in texts.items()}
+
+
+@lru_cache(maxsize=4096)  # the rows of a large file repeat a few values
+def read_field(field: str, text: str) -> Any:
+    try:
+        return _READERS[field](text)
+    except ValueError as error:
+        raise BadValue(text, f"{field} {error}") from None
 
 
 @lru_cache(maxsize=4096)
@@ -97,12 +126,6 @@ def _clean_tag(tag: str) -> str:
     if len(tag) > LONGEST_TAG:
         raise BadValue(tag, f"a tag is longer than {LONGEST_TAG} characters")
     return unicodedata.normalize("NFC", " ".join(tag.split()))
-
-
-def _plain_name(name: str) -> str:
-    plain = re.sub(r"[\W_]", "", name).lower()
-    in_seconds = _IN_SECONDS.fullmatch(plain)
-    return in_seconds[1] if in_seconds else plain
 
 
 def _tags(value: object) -> list[str]:

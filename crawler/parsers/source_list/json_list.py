@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, starmap
 
 from crawler.model.new_source import NewSource
 from crawler.parsers.source_list.fields import Columns
-from crawler.parsers.source_list.lines import HEAD_LINES, content_lines, is_comment, read_urls
+from crawler.parsers.source_list.lines import content_lines, is_comment, read_url_line
 from crawler.parsers.source_list.refusals import BadValue, Refusal, UnreadableList
 from crawler.parsers.source_list.url import clean_url
 
@@ -21,75 +21,59 @@ _DECODER = json.JSONDecoder(strict=False)
 _columns = lru_cache(maxsize=64)(Columns)
 
 
-def is_json(lines: list[str]) -> bool:
-    head = [line for _, line in islice(content_lines(lines), HEAD_LINES)]
+def is_json(head: list[str]) -> bool:
     records = sum(1 for line in head if _RECORD.fullmatch(line))
     return bool(head) and (2 * records >= len(head) or bool(_OPENING.match(head[0])))
 
 
-def read_json(lines: list[str]) -> Iterator[NewSource | Refusal]:
-    head = [line for _, line in islice(content_lines(lines), HEAD_LINES)]
+def read_json(lines: list[str], head: list[str]) -> Iterator[NewSource | Refusal]:
     if any(map(_JSON_FEED.search, head)):
         raise UnreadableList("the file is a feed, not a list of feeds: add its URL instead")
-    if _RECORD.fullmatch(head[0]):
-        return _read_lines(lines)
-    try:
-        values = list(_documents("\n".join("" if is_comment(line) else line for line in lines)))
-    except (ValueError, RecursionError) as error:
-        if any(map(_RECORD.fullmatch, head)):
-            return _read_lines(lines)
-        raise UnreadableList(f"the file is broken JSON ({_fault(error)}): mend it") from None
-    items = (item for value in values for item in _items(value))
-    return (_entry(item, f"item {number}") for number, item in enumerate(items, 1))
-
-
-def _documents(text: str) -> Iterator[object]:
-    end = 0
-    while start := _VALUE_START.search(text, end):
-        value, end = _DECODER.raw_decode(text, start.start())
-        yield value
-
-
-def _read_lines(lines: list[str]) -> Iterator[NewSource | Refusal]:
-    for number, line in content_lines(lines):
-        where = f"line {number}"
-        if line in ("[", "]"):
-            continue
-        if not line.startswith(("{", "[")):
-            yield from read_urls([(number, line)])
-            continue
+    if not _RECORD.fullmatch(head[0]):
         try:
-            items = [item for value in _documents(line.rstrip(",")) for item in _items(value)]
-        except (ValueError, RecursionError) as error:
-            cause = error.msg if isinstance(error, json.JSONDecodeError) else _fault(error)
-            yield BadValue(line, f"not valid JSON: {cause}").at(where)
-            continue
+            items = _items("\n".join("" if is_comment(line) else line for line in lines))
+            return (_entry(item, f"item {number}") for number, item in enumerate(items, 1))
+        except ValueError as error:
+            if not any(map(_RECORD.fullmatch, head)):
+                raise UnreadableList(f"the file is broken JSON ({error}): mend it") from None
+    return chain.from_iterable(starmap(_read_line, content_lines(lines)))
+
+
+def _read_line(where: str, line: str) -> Iterator[NewSource | Refusal]:
+    if line in ("[", "]"):
+        return
+    if not line.startswith(("{", "[")):
+        yield read_url_line(where, line)
+        return
+    try:
+        items = _items(line.rstrip(","))
         for place, item in enumerate(items, 1):
             yield _entry(item, where if len(items) == 1 else f"{where}, item {place}")
+    except ValueError as error:
+        yield BadValue(line, f"not valid JSON: {getattr(error, 'msg', error)}").at(where)
 
 
-def _fault(error: Exception) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        return str(error)
-    return "nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
+def _items(text: str) -> list[object]:
+    """The entries in one or more JSON values that follow each other."""
+    items, end = [], 0
+    while start := _VALUE_START.search(text, end):
+        try:
+            value, end = _DECODER.raw_decode(text, start.start())
+        except RecursionError:
+            raise ValueError("nested too deeply") from None
+        items += _unwrapped(value)
+    return items
 
 
-def _items(value: object) -> list[object]:
+def _unwrapped(value: object) -> list[object]:
     """The entries of an array, bare or wrapped as in {"feeds": [...]}; else the value itself."""
-    if isinstance(value, dict) and not isinstance(value.get("url"), str):
-        lists = [
-            inner
-            for key, inner in value.items()
-            if isinstance(inner, list) and key.lower() in _LIST_KEYS
-        ]
-        if lists and not any(isinstance(value[key], str) for key in _url_keys(value)):
-            return [item for inner in lists for item in inner]
+    if isinstance(value, dict):
+        row = list(value.values())
+        if not any(isinstance(row[place], str) for place in _columns(tuple(value)).urls):
+            named = (inner for key, inner in value.items() if key.lower() in _LIST_KEYS)
+            if lists := [inner for inner in named if isinstance(inner, list)]:
+                return list(chain.from_iterable(lists))
     return value if isinstance(value, list) else [value]
-
-
-def _url_keys(record: dict[str, object]) -> list[str]:
-    keys = tuple(record)
-    return [keys[place] for place in _columns(keys).urls]
 
 
 def _entry(item: object, where: str) -> NewSource | Refusal:

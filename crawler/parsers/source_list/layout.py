@@ -1,13 +1,12 @@
-"""Whether lines are a table, and if so its delimiter, header and width."""
+"""Whether lines are a table, and if so its delimiter and header."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import islice
-from statistics import multimode
+from typing import NamedTuple
 
 from crawler.parsers.source_list.fields import Columns
-from crawler.parsers.source_list.lines import HEAD_LINES, content_lines, is_comment, joins_urls
+from crawler.parsers.source_list.lines import HEAD_LINES, head_of, is_comment, joins_urls
 from crawler.parsers.source_list.refusals import UnreadableList
 from crawler.parsers.source_list.rows import split_line
 from crawler.parsers.source_list.url import is_url
@@ -18,9 +17,8 @@ _NOTE = re.compile(r"\s#.*")
 _END_OF_A_URL = re.compile(r"[/=&]|\.[a-z]{3,4}$")
 
 
-@dataclass(frozen=True, slots=True)
-class Header:
-    index: int
+class Header(NamedTuple):
+    above: int  # how many lines come before it
     delimiter: str
     columns: Columns
 
@@ -29,7 +27,7 @@ def find_header(lines: list[str]) -> Header | None:
     """The early row that names the most columns; a title such as "RSS" names fewer."""
     best, best_rank, below_urls = None, (0, 0, False, 0), False
     filled = ((index, line) for index, line in enumerate(lines) if line.strip())
-    first_row = next((line for _, line in content_lines(lines)), "")
+    first_row = next(iter(head_of(lines)), "")
     for index, line in islice(filled, HEAD_LINES):
         splits = {delimiter: split_line(line, delimiter) for delimiter in _DELIMITERS}
         if any(is_url(cell) for cells in splits.values() for cell in cells if "/" in cell):
@@ -54,7 +52,7 @@ def find_header(lines: list[str]) -> Header | None:
 
 def find_delimiter(lines: list[str], start: int) -> str | None:
     """The delimiter of a table with no header; None for one URL a line."""
-    head = {_NOTE.sub("", line) for line in _head(lines, start)}
+    head = {_NOTE.sub("", line) for line in head_of(lines, start)}
     doubt = None
     for delimiter in _DELIMITERS:
         rows = {line: cells for line in head if len(cells := split_line(line, delimiter)) > 1}
@@ -73,15 +71,6 @@ def find_delimiter(lines: list[str], start: int) -> str | None:
     if doubt:
         raise UnreadableList(doubt)
     return None
-
-
-def usual_width(lines: list[str], start: int, delimiter: str) -> int:
-    rows = [split_line(line, delimiter) for line in _head(lines, start)]
-    return min(multimode(len(cells) for cells in rows if any(map(is_url, cells))), default=0)
-
-
-def _head(lines: list[str], start: int) -> list[str]:
-    return [line for _, line in islice(content_lines(lines, start), HEAD_LINES)]
 
 
 def _cannot_be_one_url(line: str) -> bool:

@@ -8,8 +8,6 @@ from crawler.model.new_source import NewSource
 from crawler.parsers.source_list.refusals import BadValue, Refusal
 from crawler.parsers.source_list.url import clean_url
 
-Line = tuple[int, str]
-
 HEAD_LINES = 200  # how much of a file is looked at to tell its layout
 
 _NEEDS_A_LOOK = re.compile(r'[\s,;|"]')
@@ -31,20 +29,23 @@ def joins_urls(line: str) -> bool:
     return bool(second and "=http" not in line[: second.start()])
 
 
-def content_lines(lines: Iterable[str], start: int = 0) -> Iterator[Line]:
-    """The numbered lines that are neither blank nor comments."""
+def content_lines(lines: Iterable[str], start: int = 0) -> Iterator[tuple[str, str]]:
+    """The lines that are neither blank nor comments, each with its place."""
     for number, line in enumerate(islice(lines, start, None), start + 1):
         text = line.strip()
         if text.strip(',;|" \t') and not is_comment(text):
-            yield number, text
+            yield f"line {number}", text
 
 
-def read_urls(lines: Iterable[Line]) -> Iterator[NewSource | Refusal]:
-    for number, line in lines:
-        try:
-            yield NewSource(_url_on(line))
-        except BadValue as error:
-            yield error.at(f"line {number}")
+def head_of(lines: list[str], start: int = 0) -> list[str]:
+    return [line for _, line in islice(content_lines(lines, start), HEAD_LINES)]
+
+
+def read_url_line(where: str, line: str) -> NewSource | Refusal:
+    try:
+        return NewSource(_url_on(line))
+    except BadValue as error:
+        return error.at(where)
 
 
 def _url_on(line: str) -> str:

@@ -12,13 +12,14 @@ from itertools import chain, pairwise
 from urllib.parse import unquote
 
 from crawler.model.new_source import NewSource
-from crawler.parsers.source_list.fields import clean_tags
+from crawler.parsers.source_list.fields import clean_tags, read_field
 from crawler.parsers.source_list.refusals import BadValue, Refusal, UnreadableList
 from crawler.parsers.source_list.url import clean_url
-from crawler.parsers.source_list.values import spider_name, truth
 
 DEEPEST_FOLDER = 50
 
+# Not every option: other tools may have attributes of the same names.
+_OPTIONS = ("spider", "render")
 # Unlike <https://example.com> and <example.com>, which are URLs in brackets.
 _MARKUP = re.compile(r"\s*<(?:[?!]|[a-z][\w-]*(?::[a-z]+)?(?:\s|/?>))", re.IGNORECASE)
 _OPML_LINE = re.compile(r"^[ \t]*(?:<\?xml\s|<opml[\s>])", re.IGNORECASE | re.MULTILINE)
@@ -97,12 +98,15 @@ def _read_outlines(text: str) -> Iterator[NewSource | Refusal]:
 
 
 def _source(url: str, attributes: dict[str, str], parents: list[str | None]) -> NewSource:
-    spider, render = attributes.get("spider"), attributes.get("render")
+    if len(parents) > DEEPEST_FOLDER:
+        raise BadValue(_name(attributes), f"nested more than {DEEPEST_FOLDER} outlines deep")
+    categories = (
+        _ESCAPE_IN_TAG.sub(lambda escape: unquote(escape[0]), category)
+        for category in attributes.get("category", "").split(",")
+    )
+    options = {name: read_field(name, text) for name in _OPTIONS if (text := attributes.get(name))}
     return NewSource(
-        clean_url(url),
-        spider_name(spider) if spider else None,
-        tags=_tags(attributes, parents),
-        render=truth("render", render) if render else None,
+        clean_url(url), tags=clean_tags([*filter(None, parents), *categories]), **options
     )
 
 
@@ -112,7 +116,7 @@ def _attributes(tag: str) -> tuple[dict[str, str], str | None]:
     end = 0
     for found in _ATTRIBUTE.finditer(tag):
         value = found[found.lastindex or 0]
-        attributes.setdefault(found[1].lower(), _unescape(value).strip())
+        attributes.setdefault(found[1].lower(), _ENTITY.sub(_character, value).strip())
         end = found.end()
     last, closed, _ = tag[end:].partition(">")
     if not closed:
@@ -120,12 +124,8 @@ def _attributes(tag: str) -> tuple[dict[str, str], str | None]:
     return attributes, "/>" if last.rstrip().endswith("/") else ">"
 
 
-def _unescape(value: str) -> str:
+def _character(found: re.Match[str]) -> str:
     # html.unescape alone would turn the &copy of ?a=1&copy=2 into a sign.
-    return _ENTITY.sub(_entity, value) if "&" in value else value
-
-
-def _entity(found: re.Match[str]) -> str:
     return html.unescape(found[0]) if found[1][0] == "#" else html5.get(f"{found[1]};", found[0])
 
 
@@ -142,13 +142,3 @@ def _other_url(attributes: dict[str, str], tag: str) -> str | None:
     if not url and (kind in ("rss", "atom") or "xmlurl" in tag.lower() or "://" in tag):
         raise BadValue(tag, "the outline has no readable xmlUrl")
     return url
-
-
-def _tags(attributes: dict[str, str], parents: list[str | None]) -> tuple[str, ...]:
-    if len(parents) > DEEPEST_FOLDER:
-        raise BadValue(_name(attributes), f"nested more than {DEEPEST_FOLDER} outlines deep")
-    categories = (
-        _ESCAPE_IN_TAG.sub(lambda escape: unquote(escape[0]), category)
-        for category in attributes.get("category", "").split(",")
-    )
-    return clean_tags(chain(filter(None, parents), categories))

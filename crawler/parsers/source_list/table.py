@@ -1,12 +1,13 @@
 """CSV in any dialect, with or without a header, down to a single column of URLs."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, starmap
+from statistics import multimode
 
 from crawler.model.new_source import NewSource
 from crawler.parsers.source_list.fields import Columns
-from crawler.parsers.source_list.layout import Header, find_delimiter, find_header, usual_width
-from crawler.parsers.source_list.lines import content_lines, is_comment, read_urls
+from crawler.parsers.source_list.layout import Header, find_delimiter, find_header
+from crawler.parsers.source_list.lines import content_lines, head_of, is_comment, read_url_line
 from crawler.parsers.source_list.refusals import BadValue, Refusal
 from crawler.parsers.source_list.rows import split_line, split_rows
 from crawler.parsers.source_list.url import clean_url, is_url
@@ -14,35 +15,30 @@ from crawler.parsers.source_list.url import clean_url, is_url
 
 def read_table(lines: list[str]) -> Iterator[NewSource | Refusal]:
     header = find_header(lines)
-    if not header:
-        return _read_headerless(lines, 0)
-    start = header.index + 1
-    if len(header.columns.names) > 1:
+    start = header.above + 1 if header else 0
+    entries: Iterator[NewSource | Refusal] = starmap(read_url_line, content_lines(lines, start))
+    if header and len(header.columns.names) > 1:
         entries = _read_rows(lines, start, header.delimiter, header.columns)
-    elif "url" in header.columns.names[0]:
-        entries = read_urls(content_lines(lines, start))
-    else:  # a lone word such as "Feeds" may be a title, and says nothing of what follows
-        entries = _read_headerless(lines, start)
-    return chain(_urls_above(header, lines), entries)
-
-
-def _read_headerless(lines: list[str], start: int) -> Iterator[NewSource | Refusal]:
-    if delimiter := find_delimiter(lines, start):
-        return _read_rows(lines, start, delimiter, None)
-    return read_urls(content_lines(lines, start))
+    # A lone word such as "Feeds" may be a title; only "url" says that whole lines follow.
+    elif not (header and "url" in header.columns.names[0]) and (
+        delimiter := find_delimiter(lines, start)
+    ):
+        entries = _read_rows(lines, start, delimiter, None)
+    return chain(_urls_above(header, lines), entries) if header else entries
 
 
 def _urls_above(header: Header, lines: list[str]) -> Iterator[Refusal]:
     """Rows above the header are titles, unless they hold a URL."""
-    for number, line in content_lines(lines[: header.index]):
+    for where, line in content_lines(lines[: header.above]):
         if any(map(is_url, split_line(line, header.delimiter))):
-            yield BadValue(line, "above the header row: move it below").at(f"line {number}")
+            yield BadValue(line, "above the header row: move it below").at(where)
 
 
 def _read_rows(
     lines: list[str], start: int, delimiter: str, columns: Columns | None
 ) -> Iterator[NewSource | Refusal]:
-    usual = usual_width(lines, start, delimiter)
+    head = (split_line(line, delimiter) for line in head_of(lines, start))
+    usual = min(multimode(len(cells) for cells in head if any(map(is_url, cells))), default=0)
     for index, cells in split_rows(lines, delimiter, start):
         line = lines[index]
         width = len(columns.names) if columns else usual
