@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from crawler.parsers.source_list.values import text_of
 from crawler.parsers.text import one_line
 
 LONGEST_TAG = 200
+_MOST_REMEMBERED = 1024
 
 # A line here makes a field of NewSource a column of CSV and a key of JSON.
 _OPTIONS: dict[str, Callable[[str], object]] = {
@@ -34,10 +35,10 @@ _STATE: dict[str, Callable[[str], object]] = {
     "error_count": values.count,
     "interval_seconds": values.whole_seconds,
     **dict.fromkeys(("last_fetched_at", "last_success_at", "next_fetch_at"), values.moment),
-    **dict.fromkeys(("title", "last_detail"), one_line),
 }
+_FREE_TEXT = ("title", "last_detail")  # state in which "N/A" is a value
 _READERS = _OPTIONS | _STATE
-_FIELDS = {field.replace("_", ""): field for field in _READERS}
+_FIELDS = {field.replace("_", ""): field for field in (*_READERS, *_FREE_TEXT)}
 
 # Best first: the feed's address, then any address, then the site's.
 _URL_NAMES = (
@@ -64,19 +65,39 @@ class Columns:
         self._options = self._places(_OPTIONS)
         # Other tools' files have a `status` too, with meanings of their own.
         is_export = "status" in self.names and {"last_fetched_at", "next_fetch_at"} & {*self.names}
-        self._state = self._places(_STATE if is_export else {"enabled"})
+        state = self._places([*_STATE, *_FREE_TEXT] if is_export else ["enabled"])
+        self._state = {self.names[place]: place for place in state}
         self.known = len(self.urls) + len(self._tags) + len(self._options)
+        # Most rows of a large file repeat a few sets of options.
+        self._parsed: dict[str, dict[str, Any]] = {}
 
     def source(self, row: Sequence[object]) -> NewSource:
-        return NewSource(
-            clean_url(self._url(row)),
-            **_read_fields(self._options, row),
-            tags=clean_tags(tag for place in self._tags for tag in _tags(row[place])),
-            state=CarriedState(**_read_fields(self._state, row)) if self._state else None,
-        )
+        url = clean_url(self._url(row))
+        key = repr([row[place] for place in self._options + self._tags])
+        options = self._parsed.get(key) or self._read_options(row)
+        if len(self._parsed) < _MOST_REMEMBERED:
+            self._parsed[key] = options
+        return NewSource(url, **options, state=self._read_state(row) if self._state else None)
 
-    def _places(self, wanted: Container[str]) -> dict[int, str]:
-        return {place: name for place, name in enumerate(self.names) if name in wanted}
+    def _places(self, wanted: Container[str]) -> list[int]:
+        return [place for place, name in enumerate(self.names) if name in wanted]
+
+    def _read_options(self, row: Sequence[object]) -> dict[str, Any]:
+        given = {
+            self.names[place]: text for place in self._options if (text := text_of(row[place]))
+        }
+        options = {field: read_field(field, text) for field, text in given.items()}
+        tags = clean_tags(tag for place in self._tags for tag in _tags(row[place]))
+        return options | {"tags": tags}
+
+    def _read_state(self, row: Sequence[object]) -> CarriedState:
+        state: dict[str, Any] = {}
+        for field, place in self._state.items():
+            if field in _FREE_TEXT:
+                state[field] = None if row[place] is None else one_line(str(row[place]))
+            elif text := text_of(row[place]):
+                state[field] = read_field(field, text)
+        return CarriedState(**state)
 
     def _url(self, row: Sequence[object]) -> str:
         doubtful = ""
@@ -101,17 +122,6 @@ def _plain_name(name: str) -> str:
     return _FIELDS.get(plain, plain)
 
 
-def _read_fields(places: Mapping[int, str], row: Sequence[object]) -> dict[str, Any]:
-    texts = {
-        field: str(row[place]).strip()
-        for place, field in places.items()
-        # Free text may well read "N/A".
-        if text_of(row[place]) or (_READERS[field] is one_line and row[place] is not None)
-    }
-    return {field: read_field(field, text) for field, text in texts.items()}
-
-
-@lru_cache(maxsize=4096)  # the rows of a large file repeat a few values
 def read_field(field: str, text: str) -> Any:
     try:
         return _READERS[field](text)
@@ -123,6 +133,8 @@ def read_field(field: str, text: str) -> Any:
 def _clean_tag(tag: str) -> str:
     if _UNSTORABLE.search(tag):
         raise BadValue(tag, "a tag holds a control character")
+    if "\ufffd" in tag:
+        raise BadValue(tag, "a tag holds a character that was lost in decoding: use UTF-8")
     if len(tag) > LONGEST_TAG:
         raise BadValue(tag, f"a tag is longer than {LONGEST_TAG} characters")
     return unicodedata.normalize("NFC", " ".join(tag.split()))

@@ -67,12 +67,12 @@ def _items(text: str) -> list[object]:
 
 def _unwrapped(value: object) -> list[object]:
     """The entries of an array, bare or wrapped as in {"feeds": [...]}; else the value itself."""
-    if isinstance(value, dict):
-        row = list(value.values())
-        if not any(isinstance(row[place], str) for place in _columns(tuple(value)).urls):
-            named = (inner for key, inner in value.items() if key.lower() in _LIST_KEYS)
-            if lists := [inner for inner in named if isinstance(inner, list)]:
-                return list(chain.from_iterable(lists))
+    if isinstance(value, dict) and not isinstance(value.get("url"), str):
+        row, urls = list(value.values()), _columns(tuple(value)).urls
+        named = (inner for key, inner in value.items() if key.lower() in _LIST_KEYS)
+        lists = [inner for inner in named if isinstance(inner, list)]
+        if lists and not any(isinstance(row[place], str) for place in urls):
+            return list(chain.from_iterable(lists))
     return value if isinstance(value, list) else [value]
 
 
