@@ -66,11 +66,15 @@ _ZONES = {
 _LONGEST_DATE = 100
 
 _MONTH_DIGITS = {names[:3].title(): f"{month:02}" for month, names in enumerate(_MONTH_NAMES, 1)}
+_OFFSETS = {
+    name.upper(): f"{datetime(2000, 1, 1, tzinfo=zone):%z}".replace("+0000", "Z")
+    for name, zone in _ZONES.items()
+}
 _YEAR, _CLOCK, _HOURS = r"(?:19|20)\d\d", r"(?!24)\d\d:\d\d:[0-5]\d", r"[+-](?:0\d|1[0-4])"
 _ISO = re.compile(rf"{_YEAR}-\d\d-\d\dT{_CLOCK}(?:\.\d{{1,9}})?(?:Z|{_HOURS}:[0-5]\d)", re.A)
 _RFC_822 = re.compile(
     rf"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), (\d\d?) ({'|'.join(_MONTH_DIGITS)}) ({_YEAR}) ({_CLOCK})"
-    rf" (?:GMT|({_HOURS}[0-5]\d))",
+    rf" (?:GMT|({_HOURS}[0-5]\d|{'|'.join(_OFFSETS)}))",
     re.A,
 )
 _W3C_DAY = re.compile(r"([12]\d{3})(?:-(\d\d?)(?:-(\d\d))?)?")
@@ -126,8 +130,8 @@ def parse_w3c_date(text: str) -> datetime | None:
 def _read_usual(text: str) -> datetime | None:
     """A shortcut for the two spellings that nearly all feeds use."""
     if found := _RFC_822.fullmatch(text):
-        day, name, year, time, offset = found.groups("Z")
-        text = f"{year}-{_MONTH_DIGITS[name]}-{day.zfill(2)}T{time}{offset}"
+        day, name, year, time, zone = found.groups("Z")
+        text = f"{year}-{_MONTH_DIGITS[name]}-{day.zfill(2)}T{time}{_OFFSETS.get(zone, zone)}"
     elif not _ISO.fullmatch(text):
         return None
     try:

@@ -65,7 +65,7 @@ def test_the_usual_dates(monkeypatch):
         hours, minutes = random.choice("+-") + two(15), two(61)
         month = random.choice(month_abbr[1:])
         day = random.choice([two(32), str(random.randint(1, 9))])
-        zone = random.choice(["GMT", hours + minutes])
+        zone = random.choice(["GMT", "EST", "NST", "CEST", "IST", hours + minutes])
         samples.append(f"Tue, {day} {month} {year} {time} {zone}")
         fraction = random.choice(["", ".5", ".123456789"])
         zone = random.choice(["Z", f"{hours}:{minutes}"])

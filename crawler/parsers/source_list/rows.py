@@ -31,11 +31,12 @@ def _row(lines: list[str], index: int, delimiter: str) -> tuple[list[str] | None
     line = lines[index]
     if '"' not in line or is_comment(line):
         return line.split(delimiter), 1
-    onward = (line + "\n" for line in lines[index : index + _MOST_LINES_IN_A_ROW])
+    end = min(len(lines), index + _MOST_LINES_IN_A_ROW)
+    onward = (lines[place] + "\n" for place in range(index, end))
     reader = csv.reader(onward, delimiter=delimiter, skipinitialspace=True, strict=True)
     with suppress(csv.Error):
         cells = next(reader)
-        stray = any("\n" in cell and _holds_a_row(cell, delimiter) for cell in cells)
+        stray = reader.line_num > 1 and any(_holds_a_row(cell, delimiter) for cell in cells)
         return (None, 1) if stray else (cells, reader.line_num)
     # Paired quotes with text after them, as in `"Best" blog` or `"a" ,b`, end on their own line.
     if line.count('"') % 2 or len(line) > csv.field_size_limit():
@@ -46,7 +47,7 @@ def _row(lines: list[str], index: int, delimiter: str) -> tuple[list[str] | None
 def _holds_a_row(cell: str, delimiter: str) -> bool:
     """Two stray quotes make one valid cell of all the rows between them."""
     rows = [line.split(delimiter) for line in cell.split("\n") if delimiter in line]
-    return any(part.startswith(_SCHEMES) for row in rows for part in row)
+    return "\n" in cell and any(part.startswith(_SCHEMES) for row in rows for part in row)
 
 
 def _unescape(cell: str) -> str:
