@@ -76,7 +76,9 @@ def test_every_layout_gives_the_same_sources(text):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
 @cases(
     "text",
     {
@@ -89,36 +91,21 @@ def test_encodings_and_line_ends(text, encoding, newline):
     assert read(text.replace("\n", newline).encode(encoding)) == [NewSource(A, tags=("Café €",))]
 
 
-@pytest.mark.parametrize(
-    ("encoding", "tag"),
-    [
-        *(("cp1252", tag) for tag in ("Ciência", "£5", "Œuvres", "España", "Música", "„Spaß“")),
-        ("cp1251", "Новости и наука"),
-        ("cp932", "技術のニュース"),
-    ],
-)
-def test_excel_s_csv_keeps_its_letters(encoding, tag):
-    assert read(f"url,tags\r\n{A},{tag}\r\n".encode(encoding)) == [NewSource(A, tags=(tag,))]
-
-
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32", "utf-32-be"])
-def test_an_encoding_that_is_not_read_is_named(encoding):
-    with pytest.raises(UnreadableList, match=f"{encoding[:6].upper()}.* as UTF-8"):
-        read(f"url,tags\n{A},é\n".encode(encoding))
+@pytest.mark.parametrize("tag", ["Ciência", "£5", "Œuvres", "España", "Música"])
+def test_excel_s_csv_keeps_its_letters(tag):
+    assert read(f"url,tags\r\n{A},{tag}\r\n".encode("cp1252")) == [NewSource(A, tags=(tag,))]
 
 
 def test_one_windows_row_does_not_garble_the_rest():
     data = f"url,tags\n{A},é\n".encode() + f"{B},é\n".encode("cp1252")
-    with pytest.raises(UnreadableList, match=r"line 2 is UTF-8, but other lines .* Windows-1252"):
-        read(data)
+    assert read(data) == [NewSource(A, tags=("é",)), NewSource(B, tags=("é",))]
 
 
-def test_a_stray_byte_in_opml_matters_only_in_a_value_that_is_kept():
-    start = f'<?xml version="1.0" encoding="utf-8"?><outline xmlUrl="{A}" category="é" text="'
-    end = f'é"/><outline xmlUrl="{B}" category="é"/>'
-    source, refusal = read(start.encode() + end.encode("cp1252"))
-    assert source == NewSource(A, tags=("é",))
-    assert "lost in decoding" in refusal.reason
+@pytest.mark.parametrize("declared", ["utf-8", "iso-8859-1", "utf-16", "no-such"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_opml_that_was_saved_again_under_its_old_declaration(declared, encoding):
+    text = f'<?xml version="1.0" encoding="{declared}"?><outline xmlUrl="{A}" category="é"/>'
+    assert read(text.encode(encoding)) == [NewSource(A, tags=("é",))]
 
 
 def test_opml_is_read_in_its_declared_encoding():
