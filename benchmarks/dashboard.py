@@ -38,7 +38,10 @@ def main() -> None:
     parser.add_argument("--sources", type=int, default=TARGET_SOURCES)
     parser.add_argument("--runs", type=int, default=5, help="of each read; the median is shown")
     options = parser.parse_args()
-    with scratch_database() as (_, url), psycopg.connect(url, autocommit=True) as connection:
+    with (
+        scratch_database() as (_, url),
+        psycopg.connect(url, autocommit=True, prepare_threshold=None) as connection,
+    ):
         migrate(connection)
         fill(connection, options.sources)
         connection.execute("VACUUM")

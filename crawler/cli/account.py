@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crawler.cli.tables import Figure, labelled, table, wrapped
 from crawler.reports.explanation import Explanation
 from crawler.reports.remedies import Remedy
-from crawler.store.history import Row
+from crawler.store.database import Row
 from crawler.util.text import one_line, printable
 from crawler.util.times import iso_time, rough_duration
 

@@ -5,7 +5,8 @@ from datetime import datetime
 
 from crawler.model.outcomes import UNCOUNTED, ErrorClass
 from crawler.model.state import Status
-from crawler.store.history import History, Row
+from crawler.store.database import Row
+from crawler.store.history import History
 from crawler.util.text import counted
 from crawler.util.times import relative_time, rough_duration
 

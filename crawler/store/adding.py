@@ -6,9 +6,9 @@ from dataclasses import dataclass, fields
 from itertools import islice
 
 from crawler.model.new_source import CarriedState, NewSource
-from crawler.policy import interval
+from crawler.policy.interval import SHORTEST
 from crawler.policy.schedule import Rules
-from crawler.store.database import Connection
+from crawler.store.database import Connection, scalar
 from crawler.util.times import iso_time
 from crawler.util.urls import site_of
 
@@ -17,21 +17,18 @@ DEFAULT_RECHECK = Rules().recheck
 _ADD_BATCH = 5000
 _STATE_FIELDS = [field.name for field in fields(CarriedState)]
 
-_GIVEN = """json_to_recordset(%(batch)s) AS given (
-    url text, spider text, site text, every integer, timeout float8, exempt boolean,
-    render boolean, tags text[], enabled boolean, title text, status text, last_error text,
-    last_detail text, error_count integer, interval_seconds integer,
-    last_fetched_at timestamptz, last_success_at timestamptz, next_fetch_at timestamptz)"""
+# Two imports that share URLs in a different order would deadlock.
+_LOCK_ADDING = "SELECT pg_advisory_xact_lock(hashtext('revisit add'))"
 
 # An exempt source never rests. A dead one rests as long as this database's settings say.
-_INSERT = f"""
+_INSERT = """
     INSERT INTO sources (
         url, spider, site, tags, exempt, render, pinned, interval_seconds, timeout_seconds,
         enabled, title, status, last_error, last_detail, error_count,
         last_fetched_at, last_success_at, next_fetch_at)
     SELECT url, spider, site, tags, coalesce(exempt, false), coalesce(render, false),
            coalesce(every > 0, false),
-           coalesce(nullif(coalesce(every, interval_seconds), 0), {interval.SHORTEST}),
+           coalesce(nullif(coalesce(every, interval_seconds), 0), %(shortest)s),
            nullif(timeout, 0), coalesce(enabled, true), title,
            CASE WHEN woken THEN 'retrying' ELSE coalesce(status, 'new') END,
            last_error, last_detail, coalesce(error_count, 0), last_fetched_at, last_success_at,
@@ -39,12 +36,17 @@ _INSERT = f"""
                 WHEN status = 'dead' AND last_fetched_at IS NOT NULL
                 THEN least(last_fetched_at, now()) + make_interval(secs => %(recheck)s)
                 ELSE coalesce(next_fetch_at, now()) END
-    FROM {_GIVEN}, LATERAL (SELECT exempt AND status IN ('parked', 'dead') AS woken) AS rest
+    FROM json_to_recordset(%(batch)s) AS given (
+             url text, spider text, site text, every integer, timeout float8, exempt boolean,
+             render boolean, tags text[], enabled boolean, title text, status text, last_error text,
+             last_detail text, error_count integer, interval_seconds integer,
+             last_fetched_at timestamptz, last_success_at timestamptz, next_fetch_at timestamptz),
+         LATERAL (SELECT exempt AND status IN ('parked', 'dead') AS woken) AS rest
     ON CONFLICT DO NOTHING"""
 
 # Changed options deserve a fresh start, except that a new tag leaves a healthy source alone.
 # Ending the lease discards a fetch that is still running under the old options.
-_CHANGE = f"""
+_CHANGE = """
     WITH wanted AS (
         SELECT old.id,
                old.tags || ARRAY(SELECT tag FROM unnest(given.tags) AS tag
@@ -53,10 +55,11 @@ _CHANGE = f"""
                coalesce(given.render, old.render) AS render,
                coalesce(given.every > 0, old.pinned) AS pinned,
                CASE WHEN given.every > 0 THEN given.every
-                    WHEN given.every = 0 AND old.pinned THEN {interval.SHORTEST}
+                    WHEN given.every = 0 AND old.pinned THEN %(shortest)s
                     ELSE old.interval_seconds END AS interval_seconds,
                nullif(coalesce(given.timeout, old.timeout_seconds), 0) AS timeout_seconds
-        FROM {_GIVEN}
+        FROM json_to_recordset(%(batch)s) AS given (url text, spider text, every integer,
+             timeout float8, exempt boolean, render boolean, tags text[])
         JOIN sources AS old ON md5(old.url) = md5(given.url) AND old.spider = given.spider
     ), changed AS (
         SELECT wanted.*, old.status IN ('retrying', 'parked', 'dead') OR differs AS restart
@@ -106,13 +109,12 @@ def add_sources(
         for source in batch:
             key = source.url, source.spider
             merged[key] = source.over(merged[key]) if key in merged else source
-        rows = [_as_row(source) for source in merged.values()]
-        given = {"batch": json.dumps(rows, default=iso_time), "recheck": recheck}
+        rows = json.dumps([_as_row(source) for source in merged.values()], default=iso_time)
+        given = {"batch": rows, "recheck": recheck, "shortest": SHORTEST}
         with connection.transaction():
-            # Two imports that share URLs in a different order would deadlock.
-            connection.execute("SELECT pg_advisory_xact_lock(hashtext('revisit add'))")
+            connection.execute(_LOCK_ADDING)
             new = connection.execute(_INSERT, given).rowcount
-            changed = 0 if new == len(merged) else next(connection.execute(_CHANGE, given))[0]
+            changed = 0 if new == len(merged) else scalar(connection, _CHANGE, given)
         added.new += new
         added.changed += changed
         added.unchanged += len(batch) - new - changed

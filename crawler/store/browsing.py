@@ -2,12 +2,12 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from crawler.store.dashboard import Row, rows
-from crawler.store.database import Connection
-from crawler.store.reports import IS_TROUBLED
+from psycopg.sql import SQL, Identifier
+
+from crawler.store.database import Connection, Row, rows, scalar
 
 PAGE_SIZE = 50
 # No index orders a source's records by age, so these bound the search for its latest.
@@ -17,64 +17,80 @@ CHANGES_SEARCHED = 200_000
 # Wider than what `hide_password` masks. Both Python and PostgreSQL read it.
 _LOGIN = "://[^/?#]*@"
 
-STATES = {
-    **{
-        status: f"enabled AND status = '{status}'"
-        for status in ("new", "active", "retrying", "parked", "dead")
-    },
-    "paused": "NOT enabled",
-    "due": "enabled AND next_fetch_at <= now()",
-    "failing": "enabled AND last_error IS NOT NULL",
-    "resting": "enabled AND status IN ('parked', 'dead')",
-    "troubled": IS_TROUBLED,
-}
-# Each gives a number to sort by, the least first.
-ORDERS = {
-    "added": "id",
-    "newest": "-id",
-    "next": "date_part('epoch', next_fetch_at)",
-    "fetched": "coalesce(-date_part('epoch', last_fetched_at), 0)",
-    "failures": "-error_count",
-}
-_FILTERS = {
-    "spider": "spider = %(spider)s",
-    "error": "last_error = %(error)s",
-    "site": "site = %(site)s",
-    "tag": "%(tag)s = ANY (tags)",
-}
+STATES = (
+    *("new", "active", "retrying", "parked", "dead"),
+    *("paused", "due", "failing", "resting", "troubled"),
+)
+ORDERS = ("added", "newest", "next", "fetched", "failures")
+_TABLES = ("entries", "urls", "pages", "comments", "records")
 
 # One pass gives the counts and the page, and a deep page needs no larger a sort than the first.
-_PAGE = """
+# The search never sees a login, so it cannot confirm a guess at one.
+_PAGE = SQL("""
     WITH found AS MATERIALIZED (
-        SELECT id, rank, (rank, id) {side} (%(rank)s::float8, %(id)s) AS is_ahead
-        FROM (SELECT id, ({rank})::float8 AS rank FROM sources WHERE {where}) AS ranked)
+        SELECT id, rank, CASE WHEN %(backwards)s THEN (rank, id) < (%(rank)s::float8, %(id)s)
+                              ELSE (rank, id) > (%(rank)s::float8, %(id)s) END AS is_ahead
+        FROM sources, LATERAL (
+            SELECT CASE %(order)s
+                       WHEN 'added' THEN id
+                       WHEN 'newest' THEN -id
+                       WHEN 'next' THEN date_part('epoch', next_fetch_at)
+                       WHEN 'fetched' THEN coalesce(-date_part('epoch', last_fetched_at), 0)
+                       WHEN 'failures' THEN -error_count END AS rank,
+                   CASE WHEN url LIKE '%%@%%' THEN regexp_replace(url, %(login)s, '://', 'g')
+                        ELSE url END AS seen_url,
+                   CASE WHEN title LIKE '%%@%%' THEN regexp_replace(title, %(login)s, '://', 'g')
+                        ELSE title END AS seen_title) AS derived
+        WHERE (%(spider)s = '' OR spider = %(spider)s)
+          AND (%(error)s = '' OR last_error = %(error)s)
+          AND (%(site)s = '' OR site = %(site)s)
+          AND (%(tag)s = '' OR %(tag)s = ANY (tags))
+          AND CASE %(state)s WHEN '' THEN true
+                             WHEN 'paused' THEN NOT enabled
+                             WHEN 'due' THEN enabled AND next_fetch_at <= now()
+                             WHEN 'failing' THEN enabled AND last_error IS NOT NULL
+                             WHEN 'resting' THEN enabled AND status IN ('parked', 'dead')
+                             WHEN 'troubled' THEN is_troubled(sources)
+                             ELSE enabled AND status = %(state)s END
+          AND CASE WHEN %(q)s = '' THEN true
+                   WHEN %(is_pattern)s THEN seen_url ~ %(q)s OR seen_title ~ %(q)s
+                   ELSE strpos(lower(seen_url COLLATE "C"), %(q)s) > 0
+                     OR strpos(lower(seen_title COLLATE "C"), %(q)s) > 0 END)
     SELECT id, url, title, spider, enabled, status, last_error, last_detail, error_count,
            last_fetched_at, next_fetch_at, rank, total, ahead
     FROM (SELECT count(*) AS total, count(*) FILTER (WHERE is_ahead) AS ahead FROM found) AS counts
     LEFT JOIN ((SELECT id, rank FROM found WHERE is_ahead
                 ORDER BY rank {direction}, id {direction} LIMIT %(size)s) AS page
                JOIN sources USING (id)) ON true
-    ORDER BY rank, id"""
+    ORDER BY rank, id""")
 
 _SPIDERS_OF_URL = "SELECT count(*) FROM sources WHERE md5(url) = md5(%s)"
 
-# For each table: a heading, a URL, an author, the record's own time, and a text.
-_SHOWN = {
-    "entries": "title, url, author, coalesce(published, updated), coalesce(summary, content)",
-    "urls": "news_title, url, NULL, coalesce(lastmod, news_date), NULL",
-    "pages": "title, url, NULL, NULL, text",
-    "comments": "concat_ws(' in ', id, community), url, author, created, body",
-    "records": "id, NULL, NULL, NULL, data::text",
-}
-_COUNT = "SELECT count(*) FROM (SELECT FROM {table} WHERE source_id = %s LIMIT %s) AS some_"
-_OWN = "SELECT * FROM {table} WHERE source_id = %(id)s LIMIT %(bound)s"
-_RECENT = "SELECT * FROM {table} ORDER BY change DESC LIMIT %(bound)s"
-_LATEST = """
+_COUNT_RECORDS = SQL("""
+    SELECT count(*) FROM (SELECT FROM {table} WHERE source_id = %s LIMIT %s) AS counted""")
+
+_LATEST_OF_OWN = SQL("""
+    SELECT ctid FROM (SELECT ctid, * FROM {table} WHERE source_id = %(id)s LIMIT %(bound)s) AS own
+    ORDER BY change DESC LIMIT %(limit)s""")
+
+_LATEST_OF_RECENT = SQL("""
+    SELECT ctid FROM (SELECT ctid, * FROM {table} ORDER BY change DESC LIMIT %(bound)s) AS recent
+    WHERE source_id = %(id)s ORDER BY change DESC LIMIT %(limit)s""")
+
+_SHOWN = """
     SELECT heading, url, author, dated, left(text, 5000) AS text, changed_at
-    FROM (SELECT {shown}, changed_at
-          FROM (SELECT * FROM ({among}) AS among WHERE source_id = %(id)s
-                ORDER BY change DESC LIMIT %(limit)s) AS latest
-          ORDER BY change DESC) AS shown (heading, url, author, dated, text, changed_at)"""
+    FROM (SELECT 'entries', ctid, changed_at, title, url, author, coalesce(published, updated),
+                 coalesce(summary, content) FROM entries
+          UNION ALL SELECT 'urls', ctid, changed_at, news_title, url, NULL,
+                           coalesce(lastmod, news_date), NULL FROM urls
+          UNION ALL SELECT 'pages', ctid, changed_at, title, url, NULL, NULL, text FROM pages
+          UNION ALL SELECT 'comments', ctid, changed_at, concat_ws(' in ', id, community), url,
+                           author, created, body FROM comments
+          UNION ALL SELECT 'records', ctid, changed_at, id, NULL, NULL, NULL, data::text
+                    FROM records)
+        AS shown (kind, ctid, changed_at, heading, url, author, dated, text)
+    WHERE kind = %(table)s AND ctid = ANY (%(ctids)s::tid[])
+    ORDER BY array_position(%(ctids)s, ctid)"""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -122,20 +138,12 @@ def without_logins(text: str) -> str:
 
 
 def find_sources(connection: Connection, search: Search, place: Place) -> SourcesPage:
-    values = {name: value for name in _FILTERS if (value := getattr(search, name))}
-    conditions = [_FILTERS[name] for name in values]
-    if search.state:
-        conditions.append(STATES[search.state])
-    if search.q:
-        condition, values["q"] = _containing(without_logins(search.q))
-        conditions.append(condition)
-    query = _PAGE.format(
-        rank=ORDERS[search.order],
-        where=" AND ".join(f"({condition})" for condition in conditions) or "true",
-        side="<" if place.backwards else ">",
-        direction="DESC" if place.backwards else "ASC",
-    )
-    found = rows(connection, query, **values, rank=place.rank, id=place.id, size=PAGE_SIZE)
+    text = without_logins(search.q)
+    # The server may know the cases of no letters but ASCII's.
+    q = text.lower() if text.isascii() else "".join(map(_in_either_case, text))
+    values = asdict(search) | place._asdict() | {"q": q, "is_pattern": not text.isascii()}
+    query = _PAGE.format(direction=SQL("DESC" if place.backwards else "ASC"))
+    found = rows(connection, query, **values, login=_LOGIN, size=PAGE_SIZE)
     total, ahead = found[0]["total"], found[0]["ahead"]
     if ahead:
         return SourcesPage(found, total, ahead - len(found) if place.backwards else total - ahead)
@@ -145,17 +153,6 @@ def find_sources(connection: Connection, search: Search, place: Place) -> Source
     return SourcesPage([], 0, 0)
 
 
-def _containing(text: str) -> tuple[str, str]:
-    """A condition and its value. It never sees a login, so no search can confirm a guess at one."""
-    if text.isascii():
-        test, value = 'strpos(lower({} COLLATE "C"), %(q)s) > 0', text.lower()
-    else:
-        # The server may know the cases of no letters but ASCII's.
-        test, value = "{} ~ %(q)s", "".join(map(_in_either_case, text))
-    seen = "CASE WHEN {0} LIKE '%%@%%' THEN regexp_replace({0}, '{1}', '://', 'g') ELSE {0} END"
-    return " OR ".join(test.format(seen.format(name, _LOGIN)) for name in ("url", "title")), value
-
-
 def _in_either_case(character: str) -> str:
     forms = {form for form in (character, character.lower(), character.upper()) if len(form) == 1}
     return "[" + "".join(f"\\U{ord(form):08x}" for form in sorted(forms)) + "]"
@@ -163,23 +160,25 @@ def _in_either_case(character: str) -> str:
 
 def is_shared(connection: Connection, url: str) -> bool:
     """Whether it is a source of more than one spider."""
-    return connection.execute(_SPIDERS_OF_URL, [url]).fetchone() != (1,)
+    return bool(scalar(connection, _SPIDERS_OF_URL, [url]) != 1)
 
 
 def latest_records(connection: Connection, source_id: int, limit: int) -> list[Records]:
-    """One for each table that holds any of the source's."""
+    """One for each table that holds any of the source's. Call it in a snapshot."""
 
-    def latest(table: str, among: str, bound: int) -> list[Row]:
-        query = _LATEST.format(shown=_SHOWN[table], among=among.format(table=table))
-        return rows(connection, query, id=source_id, limit=limit, bound=bound)
+    def latest(table: str, query: SQL, bound: int) -> list[Row]:
+        asked = {"id": source_id, "limit": limit, "bound": bound}
+        chosen = connection.execute(query.format(table=Identifier(table)), asked)
+        return rows(connection, _SHOWN, table=table, ctids=[ctid for (ctid,) in chosen])
 
     found = []
-    for table in _SHOWN:
-        counting = _COUNT.format(table=table)
-        (total,) = next(connection.execute(counting, [source_id, RECORDS_SORTED + 1]))
+    for table in _TABLES:
+        counting = _COUNT_RECORDS.format(table=Identifier(table))
+        total = scalar(connection, counting, [source_id, RECORDS_SORTED + 1])
         if total > RECORDS_SORTED:
-            recent = latest(table, _RECENT, CHANGES_SEARCHED)
-            found.append(Records(table, total, recent or latest(table, _OWN, limit), bool(recent)))
+            recent = latest(table, _LATEST_OF_RECENT, CHANGES_SEARCHED)
+            shown = recent or latest(table, _LATEST_OF_OWN, limit)
+            found.append(Records(table, total, shown, bool(recent)))
         elif total:
-            found.append(Records(table, total, latest(table, _OWN, total), True))
+            found.append(Records(table, total, latest(table, _LATEST_OF_OWN, total), True))
     return found

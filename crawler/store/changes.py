@@ -3,12 +3,19 @@
 import time
 from collections.abc import Iterable
 
+from psycopg.sql import SQL, Identifier
+
 from crawler.errors import RevisitError
-from crawler.store.database import Connection
+from crawler.store.database import Connection, scalar
 from crawler.store.records import Table
 
 PATIENCE = 30
 _POLL = 0.02
+
+_DATABASE_ID = "SELECT extract(epoch FROM min(applied_at))::text FROM revisit_migrations"
+_LAST_ISSUED = "SELECT CASE WHEN is_called THEN last_value ELSE 0 END FROM changes"
+_IS_STANDBY = "SELECT pg_is_in_recovery()"
+_LAST_STORED = SQL("SELECT coalesce(max(change), 0) FROM {table} WHERE change <= %s")
 
 # The transactions that hold the lock which `next_change` takes.
 _WRITERS = """
@@ -20,13 +27,11 @@ _WRITERS = """
 
 def database_id(connection: Connection) -> str:
     """When the schema was made, to the microsecond. It survives a dump and a restore."""
-    query = "SELECT extract(epoch FROM min(applied_at))::text FROM revisit_migrations"
-    return str(next(connection.execute(query))[0])
+    return str(scalar(connection, _DATABASE_ID))
 
 
 def last_issued(connection: Connection) -> int:
-    query = "SELECT CASE WHEN is_called THEN last_value ELSE 0 END FROM changes"
-    return int(next(connection.execute(query))[0])
+    return int(scalar(connection, _LAST_ISSUED))
 
 
 def settled(connection: Connection, tables: Iterable[Table], patience: float = PATIENCE) -> int:
@@ -35,7 +40,7 @@ def settled(connection: Connection, tables: Iterable[Table], patience: float = P
     A writer takes the lock before its number and keeps it to the end. So it is enough to outwait
     those that hold it now, and no writer ever waits for us.
     """
-    if next(connection.execute("SELECT pg_is_in_recovery()"))[0]:
+    if scalar(connection, _IS_STANDBY):
         raise RevisitError("a cursor needs the primary database: a standby cannot see its writers")
     issued = last_issued(connection)
     awaited, deadline = set(connection.execute(_WRITERS)), time.monotonic() + patience
@@ -49,7 +54,5 @@ def settled(connection: Connection, tables: Iterable[Table], patience: float = P
         time.sleep(_POLL)
         awaited &= set(connection.execute(_WRITERS))
     # Not `issued` itself: after a crash, a number that was never committed can be issued again.
-    latest = ", ".join(
-        f"(SELECT max(change) FROM {table.name} WHERE change <= %(issued)s)" for table in tables
-    )
-    return int(next(connection.execute(f"SELECT greatest(0, {latest})", {"issued": issued}))[0])
+    queries = (_LAST_STORED.format(table=Identifier(table.name)) for table in tables)
+    return max(int(scalar(connection, query, [issued])) for query in queries)

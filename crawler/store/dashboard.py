@@ -3,39 +3,35 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import Any
 
-from psycopg.rows import dict_row
+from psycopg.sql import SQL
 
-from crawler.store.database import Connection
-from crawler.store.queues import QUEUES
-
-Row = dict[str, Any]
+from crawler.store.database import Connection, Row, rows
 
 # Compiling a query takes longer than any of these runs, and a sort should not reach the disk.
-_BEGIN = """
+_BEGIN = SQL("""
     SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
     SET LOCAL jit = off;
     SET LOCAL work_mem = '64MB';
-    SET LOCAL statement_timeout = {milliseconds:d}"""
-
-_BEATS = """
-    heartbeats AS beat JOIN workers ON workers.id = worker_id
-    WHERE beat.reported_at >= %(since)s AND beat.reported_at < %(until)s
-      AND (%(spider)s::text IS NULL OR spider = %(spider)s)"""
-_SLOT = "floor((date_part('epoch', beat.reported_at) - %(start)s) / %(step)s)::integer AS slot"
+    SET LOCAL statement_timeout = {milliseconds}""")
 
 # Each worker reports its spider's whole backlog, so that is not summed.
-_WORK = f"""
-    SELECT {_SLOT}, spider, sum(fetched) AS fetched, sum(new_records) AS new_records,
+_WORK = """
+    SELECT floor((date_part('epoch', beat.reported_at) - %(start)s) / %(step)s)::integer AS slot,
+           spider, sum(fetched) AS fetched, sum(new_records) AS new_records,
            sum(parked) AS parked, max(backlog) AS backlog, max(behind_seconds) AS behind_seconds,
            bool_or(beat.stalled OR beat.outage IS NOT NULL) AS stalled
-    FROM {_BEATS} GROUP BY 1, 2"""
+    FROM heartbeats AS beat JOIN workers ON workers.id = worker_id
+    WHERE beat.reported_at >= %(since)s AND beat.reported_at < %(until)s
+      AND (%(spider)s::text IS NULL OR spider = %(spider)s)
+    GROUP BY 1, 2"""
 
-_FAILURES = f"""
-    SELECT slot, spider, key AS error, sum(value::bigint)::bigint AS failed
-    FROM (SELECT {_SLOT}, spider, failures FROM {_BEATS} AND failures <> '{{}}') AS beats,
-         jsonb_each(failures)
+_FAILURES = """
+    SELECT floor((date_part('epoch', beat.reported_at) - %(start)s) / %(step)s)::integer AS slot,
+           spider, key AS error, sum(value::bigint)::bigint AS failed
+    FROM heartbeats AS beat JOIN workers ON workers.id = worker_id, jsonb_each(failures)
+    WHERE beat.reported_at >= %(since)s AND beat.reported_at < %(until)s
+      AND (%(spider)s::text IS NULL OR spider = %(spider)s) AND failures <> '{}'
     GROUP BY 1, 2, 3"""
 
 _WORKERS = """
@@ -53,15 +49,17 @@ _JOBS = """
            ORDER BY ended_at DESC LIMIT %(failed)s)) AS shown
     ORDER BY ended_at DESC NULLS FIRST, scheduled_at"""
 
-_FRONTS_OF_QUEUES = " UNION ALL ".join(
-    f"""(SELECT id, url, spider, status, next_fetch_at FROM sources
-         WHERE spider = named.spider AND {condition} AND next_fetch_at <= now()
-         ORDER BY next_fetch_at LIMIT %(limit)s)"""
-    for condition in QUEUES.values()
-)
-_MOST_OVERDUE = f"""
-    SELECT front.* FROM unnest(%(spiders)s::text[]) AS named (spider),
-                        LATERAL ({_FRONTS_OF_QUEUES}) AS front
+_MOST_OVERDUE = """
+    SELECT id, url, spider, status, next_fetch_at
+    FROM unnest(%(spiders)s::text[]) AS name, LATERAL (
+        (SELECT * FROM sources WHERE spider = name AND in_queue(sources, 'new')
+         AND next_fetch_at <= now() ORDER BY next_fetch_at LIMIT %(limit)s)
+        UNION ALL
+        (SELECT * FROM sources WHERE spider = name AND in_queue(sources, 'due')
+         AND next_fetch_at <= now() ORDER BY next_fetch_at LIMIT %(limit)s)
+        UNION ALL
+        (SELECT * FROM sources WHERE spider = name AND in_queue(sources, 'dead')
+         AND next_fetch_at <= now() ORDER BY next_fetch_at LIMIT %(limit)s)) AS front
     ORDER BY next_fetch_at, id LIMIT %(limit)s"""
 
 # What is overdue counts as today's.
@@ -76,11 +74,6 @@ def snapshot(connection: Connection, patience: float) -> Iterator[None]:
     with connection.transaction():
         connection.execute(_BEGIN.format(milliseconds=round(patience * 1000)))
         yield
-
-
-def rows(connection: Connection, query: str, **values: object) -> list[Row]:
-    with connection.cursor(row_factory=dict_row) as cursor:
-        return cursor.execute(query, values).fetchall()
 
 
 def history(

@@ -2,12 +2,14 @@
 
 import atexit
 import os
-from collections.abc import Generator, Mapping
+from collections.abc import Generator
 from typing import Any
 
 import psycopg
+from psycopg.abc import Params, QueryNoTemplate
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.rows import dict_row
+from psycopg.types.numeric import IntLoader
 
 from crawler.errors import DatabaseUnavailable, RevisitError
 from crawler.model.config import Config
@@ -17,7 +19,12 @@ from crawler.util.text import one_line
 from crawler.util.urls import hide_password
 
 Connection = psycopg.Connection[tuple[Any, ...]]
-Rows = Generator[dict[str, Any], None, None]
+Row = dict[str, Any]
+Rows = Generator[Row, None, None]
+
+# No statement is prepared, so each is planned with its values and a filter that is not in use
+# drops out of the plan. A server that forces generic plans would undo that.
+_SET_UP_SESSION = "SET TIME ZONE 'UTC'; SET DateStyle = ISO; SET plan_cache_mode = auto"
 
 # Without these, a server that vanishes holds a query for as long as TCP cares to wait.
 _DEFAULTS = {
@@ -70,7 +77,7 @@ class Database:
         except psycopg.Error as error:
             raise DatabaseUnavailable(f"cannot connect to PostgreSQL: {describe(error)}") from None
         try:
-            connection.execute("SET TIME ZONE 'UTC'; SET DateStyle = ISO")
+            connection.execute(_SET_UP_SESSION)
             if not self._migrated:
                 migrate(connection)
                 self._migrated = True
@@ -80,9 +87,19 @@ class Database:
         return connection
 
 
-def stream(
-    connection: Connection, query: str, values: Mapping[str, object], url_column: str
-) -> Rows:
+def scalar(connection: Connection, query: QueryNoTemplate, values: Params | None = None) -> Any:
+    """The first column of the first row, or None if there is no row."""
+    return next(connection.execute(query, values), (None,))[0]
+
+
+def rows(connection: Connection, query: QueryNoTemplate, **values: object) -> list[Row]:
+    """A `numeric` is read as an int: we use the type only for the ids of streams."""
+    with connection.cursor(row_factory=dict_row) as cursor:
+        cursor.adapters.register_loader("numeric", IntLoader)
+        return cursor.execute(query, values).fetchall()
+
+
+def stream(connection: Connection, query: QueryNoTemplate, values: Params, url_column: str) -> Rows:
     """The rows of `query`, in constant memory, with any password in the URL hidden."""
     with connection.transaction(), connection.cursor("stream", row_factory=dict_row) as cursor:
         cursor.itersize = 500

@@ -1,9 +1,12 @@
 """Reading records back out."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from typing import NamedTuple
 
-from crawler.store.database import Connection, Rows, stream
+from psycopg.sql import SQL, Composed, Identifier
+
+from crawler.store.database import Connection, Rows, scalar, stream
 from crawler.store.records import Table
 from crawler.store.sources import Selection
 from crawler.store.tables import COMMENTS, ENTRIES, PAGES, RECORDS, URLS
@@ -11,14 +14,14 @@ from crawler.store.tables import COMMENTS, ENTRIES, PAGES, RECORDS, URLS
 
 class Export(NamedTuple):
     table: Table
-    # What follows the table's own columns, as `source.` or `record.` and a column.
+    # What follows the table's own columns. A column of the source begins with `source.`.
     more: tuple[str, ...]
     # Among the records of a source that were first seen together.
-    order: str
+    order: tuple[str, ...]
 
     @property
     def fields(self) -> list[str]:
-        return ["source", *self.table.columns, *(each.partition(".")[2] for each in self.more)]
+        return ["source", *self.table.columns, *(each.split(".")[-1] for each in self.more)]
 
 
 class Window(NamedTuple):
@@ -28,40 +31,47 @@ class Window(NamedTuple):
     upto: int
 
 
-_SEEN = ("record.first_seen", "record.backfill")
+_SEEN = ("first_seen", "backfill")
 EXPORTS = {
-    "entries": Export(ENTRIES, _SEEN, "record.published, record.id"),
-    "urls": Export(URLS, _SEEN, "record.url"),
-    "pages": Export(PAGES, ("source.render_error", "record.changed_at", *_SEEN), "record.url"),
-    "comments": Export(COMMENTS, ("record.first_seen",), "record.created, record.id"),
+    "entries": Export(ENTRIES, _SEEN, ("published", "id")),
+    "urls": Export(URLS, _SEEN, ("url",)),
+    "pages": Export(PAGES, ("source.render_error", "changed_at", *_SEEN), ("url",)),
+    "comments": Export(COMMENTS, ("first_seen",), ("created", "id")),
 }
-_RECORDS = Export(RECORDS, _SEEN, "record.id")
+_RECORDS = Export(RECORDS, _SEEN, ("id",))
 TABLES = [export.table for export in (*EXPORTS.values(), _RECORDS)]
 
-_SELECT = """
+_EXPORT = SQL("""
     SELECT source.url AS source, {columns}
-    FROM (SELECT id, url, render_error FROM sources WHERE {where}) AS source
-    JOIN {table} AS record ON record.source_id = source.id
-    WHERE {within} ORDER BY {order}"""
+    FROM sources AS source JOIN {table} AS record ON record.source_id = source.id
+    WHERE is_selected(source, %(filters)s)
+      AND (%(after)s::bigint IS NULL OR change > %(after)s AND change <= %(upto)s)
+    ORDER BY {order}""")
 
-_OF_SELECTION = """
-    FROM {table} WHERE source_id IN (SELECT id FROM sources WHERE {where}) AND {within}"""
+_HAS_RECORDS = SQL("""
+    SELECT true FROM {table}
+    WHERE source_id IN (SELECT id FROM sources WHERE is_selected(sources, %(filters)s))
+      AND (%(after)s::bigint IS NULL OR change > %(after)s AND change <= %(upto)s)
+    LIMIT 1""")
+
+_OWN_FIELDS = """
+    SELECT DISTINCT jsonb_object_keys(data) FROM records
+    WHERE source_id IN (SELECT id FROM sources WHERE is_selected(sources, %(filters)s))
+      AND (%(after)s::bigint IS NULL OR change > %(after)s AND change <= %(upto)s)
+    ORDER BY 1"""
 
 
 def select(
     connection: Connection, export: Export, selection: Selection, window: Window | None = None
 ) -> Rows:
     """Source by source or, within a window, in the order in which they were written."""
-    columns = ", ".join([*(f"record.{column}" for column in export.table.columns), *export.more])
-    first = "record.change, record.source_id" if window else "record.source_id, record.first_seen"
-    query = _SELECT.format(
-        columns=columns,
-        where=selection.where,
-        table=export.table.name,
-        within=_within(window),
-        order=f"{first}, {export.order}",
+    first = ("change", "source_id") if window else ("source_id", "first_seen")
+    query = _EXPORT.format(
+        columns=_columns((*export.table.columns, *export.more)),
+        table=Identifier(export.table.name),
+        order=_columns((*first, *export.order)),
     )
-    return stream(connection, query, vars(selection), url_column="source")
+    return stream(connection, query, _values(selection, window), url_column="source")
 
 
 def everything(connection: Connection, selection: Selection, window: Window | None = None) -> Rows:
@@ -78,24 +88,25 @@ def field_names(
     connection: Connection, selection: Selection, window: Window | None = None
 ) -> list[str]:
     """Every field that `everything` gives."""
-
-    def found(what: str, table: Table, rest: str) -> list[str]:
-        rows = _OF_SELECTION.format(table=table.name, where=selection.where, within=_within(window))
-        return [
-            row[0] for row in connection.execute(f"SELECT {what} {rows} {rest}", vars(selection))
-        ]
-
+    values = _values(selection, window)
     names = [
         name
         for export in EXPORTS.values()
-        if found("1", export.table, "LIMIT 1")
+        if scalar(connection, _HAS_RECORDS.format(table=Identifier(export.table.name)), values)
         for name in export.fields
     ]
-    own = found("DISTINCT jsonb_object_keys(data)", RECORDS, "ORDER BY 1")
+    own = [name for (name,) in connection.execute(_OWN_FIELDS, values)]
     if own or not names:
         names += ["source", "id", "first_seen", "backfill", *own]
     return list(dict.fromkeys(names))
 
 
-def _within(window: Window | None) -> str:
-    return f"change > {window.after:d} AND change <= {window.upto:d}" if window else "true"
+def _values(selection: Selection, window: Window | None) -> dict[str, object]:
+    after, upto = window or (None, None)
+    return {"filters": selection.filters, "after": after, "upto": upto}
+
+
+def _columns(names: Iterable[str]) -> Composed:
+    """The record's, unless a name begins with `source.`."""
+    paths = (name.split(".") if "." in name else ("record", name) for name in names)
+    return SQL(", ").join(Identifier(*path) for path in paths)

@@ -4,37 +4,41 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
-from psycopg.rows import class_row, dict_row
+from psycopg.rows import class_row
 
 from crawler.policy.dispatch import LastJob
 from crawler.policy.jobs import Ending, Job, Node, Phase
 from crawler.policy.stalls import MISSED_BEATS
-from crawler.store.database import Connection
-from crawler.store.queues import IS_ENABLED, QUEUES, SITE_RESTS_FOR_SPIDER
+from crawler.store.database import Connection, rows, scalar
+from crawler.store.queues import HOLD
 
-
-def _first_spider(after: str) -> str:
-    each = (
-        f"(SELECT min(spider) FROM sources WHERE {queue} AND {after})" for queue in QUEUES.values()
-    )
-    return f"least({', '.join(each)})"
-
+_LOCK_DISPATCHING = """
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    SELECT pg_advisory_xact_lock(hashtext('revisit dispatch'))"""
+_CLOCK = "SELECT clock_timestamp()"
 
 # Hops from name to name through the queues' indexes, and so reads a few rows of any store.
-_SPIDERS = f"""
+_SPIDERS = """
     WITH RECURSIVE found (name) AS (
-        SELECT {_first_spider("true")}
-        UNION ALL SELECT {_first_spider("spider > name")} FROM found WHERE name IS NOT NULL)
+        SELECT least((SELECT min(spider) FROM sources WHERE in_queue(sources, 'new')),
+                     (SELECT min(spider) FROM sources WHERE in_queue(sources, 'due')),
+                     (SELECT min(spider) FROM sources WHERE in_queue(sources, 'dead')))
+        UNION ALL
+        SELECT least(
+            (SELECT min(spider) FROM sources WHERE in_queue(sources, 'new') AND spider > name),
+            (SELECT min(spider) FROM sources WHERE in_queue(sources, 'due') AND spider > name),
+            (SELECT min(spider) FROM sources WHERE in_queue(sources, 'dead') AND spider > name))
+        FROM found WHERE name IS NOT NULL)
     SELECT name FROM found WHERE name IS NOT NULL"""
 
 # A site that another spider holds does not count as closed: only a job that waits gets its turn.
-_WAITING = f"""
+_WAITING = """
     SELECT count(*) FROM (
         SELECT FROM sources
-        WHERE spider = %(spider)s AND ({IS_ENABLED}) AND next_fetch_at <= now()
+        WHERE spider = %(spider)s AND in_any_queue(sources) AND next_fetch_at <= now()
           AND (lease_until > now()) IS NOT TRUE
           AND (site IN (SELECT site FROM sites LEFT JOIN workers ON workers.id = lease_owner
-                        WHERE {SITE_RESTS_FOR_SPIDER}
+                        WHERE rests_for(sites, %(spider)s, %(hold)s)
                            OR (lease_until > now() AND spider = %(spider)s))
               ) IS NOT TRUE
         LIMIT %(most)s) AS waiting"""
@@ -45,10 +49,10 @@ _LAST_WORKER_DIED = """
                      ORDER BY started_at DESC LIMIT 1) AS last
         JOIN jobs ON jobs.id = job WHERE finished_at IS NULL AND ended_at IS NOT NULL)"""
 
-_AT_WORK = f"""
+_AT_WORK = """
     SELECT DISTINCT spider FROM workers
     WHERE spider = ANY (%s::text[]) AND finished_at IS NULL
-      AND reported_at > now() - {MISSED_BEATS} * interval_seconds * interval '1 s'"""
+      AND reported_at > now() - %s * interval_seconds * interval '1 s'"""
 
 # A job that was given up for lost comes back if its node lists it after all.
 _NOTE_LISTED = """
@@ -83,9 +87,10 @@ _OPEN = """
 
 _LAST = """
     SELECT name, build, strikes, failure IS NOT NULL AS failed, scheduled_at, ended_at
-    FROM unnest(%s::text[]) AS name,
+    FROM unnest(%(nodes)s::text[]) AS name,
          LATERAL (SELECT * FROM jobs
-                  WHERE node = name AND spider = %s AND build IS NOT NULL AND ended_at IS NOT NULL
+                  WHERE node = name AND spider = %(spider)s
+                    AND build IS NOT NULL AND ended_at IS NOT NULL
                   ORDER BY scheduled_at DESC LIMIT 1) AS last"""
 
 # The owner stays, so that the next claim counts the lease as lost.
@@ -101,14 +106,24 @@ _BUILD_HAS_RUN = """
     SELECT EXISTS (SELECT FROM jobs WHERE build = %s
                    AND (ended_at IS NULL OR EXISTS (SELECT FROM workers WHERE job = jobs.id)))"""
 
+_RESERVE = """
+    INSERT INTO jobs (id, node, spider, build, follow, strikes) VALUES (%s, %s, %s, %s, %s, %s)"""
+_NOTE_ACCEPTED = "UPDATE jobs SET accepted_at = now() WHERE id = %s"
+_NOTE_CANCELLED = """
+    UPDATE jobs SET cancelled_at = now(), failure = %s
+    WHERE id = ANY (%s::text[]) AND cancelled_at IS NULL AND ended_at IS NULL RETURNING id"""
+_NOTE_ENDED = "UPDATE jobs SET ended_at = now(), failure = %s WHERE id = %s"
+_ENDED_AMONG = "SELECT id, failure FROM jobs WHERE id = ANY (%s::text[]) AND ended_at IS NOT NULL"
+_NOTE_JOB = "UPDATE workers SET job = %s WHERE id = %s"
+_NOTE_ERROR = "UPDATE workers SET error = %s WHERE id = %s"
+
 
 @contextmanager
 def deciding(connection: Connection) -> Iterator[datetime]:
     """A transaction that no other dispatcher overlaps. Gives the time at which it may act."""
     with connection.transaction():
-        connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
-        connection.execute("SELECT pg_advisory_xact_lock(hashtext('revisit dispatch'))")
-        yield next(connection.execute("SELECT clock_timestamp()"))[0]
+        connection.execute(_LOCK_DISPATCHING)
+        yield scalar(connection, _CLOCK)
 
 
 def spiders_with_sources(connection: Connection) -> list[str]:
@@ -117,17 +132,17 @@ def spiders_with_sources(connection: Connection) -> list[str]:
 
 def waiting_sources(connection: Connection, spider: str, most: int) -> int:
     """Due sources that a new job could take, counted up to `most`."""
-    count: int = next(connection.execute(_WAITING, {"spider": spider, "most": most}))[0]
-    return count
+    return int(scalar(connection, _WAITING, {"spider": spider, "most": most, "hold": HOLD}))
 
 
 def lacks_a_successor(connection: Connection, spider: str) -> bool:
     """Its latest worker was a job that ended without finishing, which `status` calls a stall."""
-    return bool(next(connection.execute(_LAST_WORKER_DIED, [spider]))[0])
+    return bool(scalar(connection, _LAST_WORKER_DIED, [spider]))
 
 
 def spiders_at_work(connection: Connection, among: Collection[str]) -> set[str]:
-    return {name for (name,) in connection.execute(_AT_WORK, [list(among)])} if among else set()
+    found = connection.execute(_AT_WORK, [list(among), MISSED_BEATS]) if among else ()
+    return {name for (name,) in found}
 
 
 def note_listed(
@@ -151,40 +166,31 @@ def open_jobs(connection: Connection, outage_ended: datetime | None) -> list[Job
 
 
 def last_jobs(connection: Connection, spider: str, nodes: Sequence[Node]) -> dict[str, LastJob]:
-    with connection.cursor(row_factory=dict_row) as cursor:
-        rows = cursor.execute(_LAST, [[node.name for node in nodes], spider]).fetchall()
-    return {row.pop("name"): LastJob(**row) for row in rows}
+    found = rows(connection, _LAST, nodes=[node.name for node in nodes], spider=spider)
+    return {row.pop("name"): LastJob(**row) for row in found}
 
 
 def build_has_run(connection: Connection, build: str) -> bool:
     """Whether a job of this build is under way, or has got as far as its start-up."""
-    return bool(next(connection.execute(_BUILD_HAS_RUN, [build]))[0])
+    return bool(scalar(connection, _BUILD_HAS_RUN, [build]))
 
 
 def reserve(connection: Connection, job: Job) -> None:
-    connection.execute(
-        """INSERT INTO jobs (id, node, spider, build, follow, strikes)
-           VALUES (%s, %s, %s, %s, %s, %s)""",
-        [job.id, job.node, job.spider, job.build, job.follow, job.strikes],
-    )
+    connection.execute(_RESERVE, [job.id, job.node, job.spider, job.build, job.follow, job.strikes])
 
 
 def note_accepted(connection: Connection, job: str) -> None:
-    connection.execute("UPDATE jobs SET accepted_at = now() WHERE id = %s", [job])
+    connection.execute(_NOTE_ACCEPTED, [job])
 
 
 def note_cancelled(connection: Connection, jobs: Collection[str], failure: str | None) -> set[str]:
     """Returns the jobs that had been cancelled before."""
-    query = """
-        UPDATE jobs SET cancelled_at = now(), failure = %s
-        WHERE id = ANY (%s::text[]) AND cancelled_at IS NULL AND ended_at IS NULL RETURNING id"""
-    return set(jobs) - {id_ for (id_,) in connection.execute(query, [failure, list(jobs)])}
+    cancelled = connection.execute(_NOTE_CANCELLED, [failure, list(jobs)])
+    return set(jobs) - {id_ for (id_,) in cancelled}
 
 
 def note_ended(connection: Connection, job: Job, ending: Ending) -> None:
-    connection.execute(
-        "UPDATE jobs SET ended_at = now(), failure = %s WHERE id = %s", [ending.failure, job.id]
-    )
+    connection.execute(_NOTE_ENDED, [ending.failure, job.id])
     if ending.is_certain and job.worker is not None:
         connection.execute(_EXPIRE_SOURCES, [job.worker])
         connection.execute(_EXPIRE_SITES, [job.worker])
@@ -200,14 +206,13 @@ def note_stopped(connection: Connection, jobs: Collection[str]) -> None:
 
 def ended_among(connection: Connection, jobs: Collection[str]) -> dict[str, str | None]:
     """The failure, if any, of each of these jobs that has ended."""
-    query = "SELECT id, failure FROM jobs WHERE id = ANY (%s::text[]) AND ended_at IS NOT NULL"
-    return {row[0]: row[1] for row in connection.execute(query, [list(jobs)])}
+    return dict(connection.execute(_ENDED_AMONG, [list(jobs)]).fetchall())
 
 
 def note_job(connection: Connection, worker: int, job: str) -> None:
-    connection.execute("UPDATE workers SET job = %s WHERE id = %s", [job, worker])
+    connection.execute(_NOTE_JOB, [job, worker])
 
 
 def note_error(connection: Connection, worker: int, error: str) -> None:
     """scrapyd does not tell how a job exited."""
-    connection.execute("UPDATE workers SET error = %s WHERE id = %s", [error, worker])
+    connection.execute(_NOTE_ERROR, [error, worker])

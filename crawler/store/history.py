@@ -2,16 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from decimal import Decimal
-from typing import Any
-
-from psycopg.rows import dict_row
 
 from crawler.policy.stalls import MISSED_BEATS
-from crawler.store.database import Connection
-from crawler.store.queues import DELAY_BINDS, IS_ENABLED
-
-Row = dict[str, Any]
+from crawler.store.database import Connection, Row, rows
 
 _SOURCE = """
     SELECT id, url, spider, site, title, tags, enabled, status, last_error, last_detail,
@@ -25,38 +18,37 @@ _ATTEMPTS = """
     FROM attempts WHERE source_id = %(id)s ORDER BY attempted_at DESC LIMIT %(most)s"""
 
 # Not comments: a stream has too many to count, and its position tells more.
-_STORED = "SELECT count(*) AS count, max(changed_at) AS changed_at FROM ({}) AS stored".format(
-    " UNION ALL ".join(
-        f"SELECT changed_at FROM {table} WHERE source_id = %(id)s"
-        for table in ("entries", "urls", "pages", "records")
-    )
-)
+_STORED = """
+    SELECT count(*) AS count, max(changed_at) AS changed_at
+    FROM (SELECT changed_at FROM entries WHERE source_id = %(id)s
+          UNION ALL SELECT changed_at FROM urls WHERE source_id = %(id)s
+          UNION ALL SELECT changed_at FROM pages WHERE source_id = %(id)s
+          UNION ALL SELECT changed_at FROM records WHERE source_id = %(id)s) AS stored"""
 
 _FAILED_PARTS = """
     SELECT url, last_error, last_detail, fetched_at, count(*) OVER () AS total
     FROM parts WHERE source_id = %(id)s AND last_error IS NOT NULL
     ORDER BY fetched_at DESC, url LIMIT %(most)s"""
 
-_SITE = f"""
-    SELECT cooldown_until, CASE WHEN {DELAY_BINDS} THEN ready_at END AS ready_at,
-           lease_owner, lease_until
+_SITE = """
+    SELECT cooldown_until, delay_ends(sites, %(spider)s) AS ready_at, lease_owner, lease_until
     FROM sites WHERE site = %(site)s"""
 
-_WORKERS = f"""
+_WORKERS = """
     SELECT id, spider, host, pid, started_at, reported_at, stalled, stall_reason, outage,
            outage_since, running
     FROM workers, LATERAL (
         SELECT finished_at IS NULL AND extract(epoch FROM now() - reported_at)
-                                       <= {MISSED_BEATS} * interval_seconds AS running) AS state
+                                       <= %(missed_beats)s * interval_seconds AS running) AS state
     WHERE (spider = %(spider)s AND running) OR id = ANY (%(holders)s::bigint[]) ORDER BY id"""
 
 _LAST_RUN = """
     SELECT started_at, reported_at, finished_at, error FROM workers
     WHERE spider = %(spider)s ORDER BY started_at DESC LIMIT 1"""
 
-_DUE_BEFORE = f"""
+_DUE_BEFORE = """
     SELECT count(*) AS count FROM sources
-    WHERE spider = %(spider)s AND ({IS_ENABLED}) AND next_fetch_at < %(next_fetch_at)s"""
+    WHERE spider = %(spider)s AND in_any_queue(sources) AND next_fetch_at < %(next_fetch_at)s"""
 
 _STREAM = """
     SELECT mode, cursor, head, moved_at, read_until,
@@ -93,17 +85,13 @@ class History:
 
 def history_of(connection: Connection, source_id: int, most: int = 10) -> History | None:
     """With `most` attempts, failed parts and gaps at most. None if there is no such source."""
-    asked: Row = {"id": source_id, "most": most}
+    asked: Row = {"id": source_id, "most": most, "missed_beats": MISSED_BEATS}
 
-    def rows(query: str) -> list[Row]:
-        with connection.cursor(row_factory=dict_row) as cursor:
-            return [
-                {name: int(v) if isinstance(v, Decimal) else v for name, v in row.items()}
-                for row in cursor.execute(query, asked)
-            ]
+    def every(query: str) -> list[Row]:
+        return rows(connection, query, **asked)
 
     def first(query: str) -> Row | None:
-        return next(iter(rows(query)), None)
+        return next(iter(every(query)), None)
 
     if not (source := first(_SOURCE)):
         return None
@@ -111,19 +99,19 @@ def history_of(connection: Connection, source_id: int, most: int = 10) -> Histor
     asked |= source
     site = first(_SITE)
     asked["holders"] = [source["lease_owner"], site and site["lease_owner"]]
-    (stored,), failed_parts = rows(_STORED), rows(_FAILED_PARTS)
+    (stored,), failed_parts = every(_STORED), every(_FAILED_PARTS)
     return History(
         now=now,
         source=source,
-        attempts=rows(_ATTEMPTS),
+        attempts=every(_ATTEMPTS),
         stored_records=stored["count"],
         last_news_at=stored["changed_at"],
         failed_parts=failed_parts,
         failed_part_count=max((part.pop("total") for part in failed_parts), default=0),
         site=site,
-        workers=rows(_WORKERS),
+        workers=every(_WORKERS),
         last_run=first(_LAST_RUN),
-        due_before=rows(_DUE_BEFORE)[0]["count"] if source["next_fetch_at"] <= now else 0,
+        due_before=every(_DUE_BEFORE)[0]["count"] if source["next_fetch_at"] <= now else 0,
         stream=first(_STREAM),
-        gaps=rows(_GAPS),
+        gaps=every(_GAPS),
     )

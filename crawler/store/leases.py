@@ -11,34 +11,32 @@ from crawler.policy.claims import Queue, choose
 from crawler.policy.interval import longest_unread
 from crawler.policy.moves import goes_back_to_start
 from crawler.sources import Source, Validators
-from crawler.store.database import Connection
-from crawler.store.queues import DELAY_BINDS, IS_ENABLED, SITE_RESTS_FOR_SPIDER, heads
+from crawler.store.database import Connection, scalar
+from crawler.store.queues import HOLD, heads
 from crawler.util.urls import site_of
 
-_READY_IN = f"""
-    CASE WHEN ready_at > now() AND {DELAY_BINDS}
-         THEN extract(epoch FROM ready_at - now()) ELSE 0 END::float8"""
+_ALLOW_SORTS = "SET LOCAL enable_sort = on"
 
-_WAITS_ITS_TURN = f"""
+_WAITS_ITS_TURN = """
     WITH awaited AS (
         SELECT site FROM sites JOIN workers ON workers.id = lease_owner
         WHERE lease_until > now() AND spider <> %(spider)s
         UNION SELECT unnest(%(full_sites)s::text[]) WHERE %(holds_nothing)s
-        EXCEPT SELECT site FROM sites WHERE {SITE_RESTS_FOR_SPIDER})
+        EXCEPT SELECT site FROM sites WHERE rests_for(sites, %(spider)s, %(hold)s))
     SELECT EXISTS (SELECT FROM awaited) AND EXISTS (
         SELECT FROM sources
-        WHERE spider = %(spider)s AND ({IS_ENABLED}) AND next_fetch_at <= %(due_by)s
+        WHERE spider = %(spider)s AND in_any_queue(sources) AND next_fetch_at <= %(due_by)s
           AND lease_owner IS NULL AND site IN (SELECT site FROM awaited))"""
 
 # In order of name, so that two workers cannot deadlock.
-_LEASE_SITES = f"""
-    INSERT INTO sites AS old (site, lease_owner, lease_until)
+_LEASE_SITES = """
+    INSERT INTO sites AS held (site, lease_owner, lease_until)
     SELECT site, %(worker)s, now() + %(lease)s FROM unnest(%(sites)s::text[]) AS site ORDER BY site
     ON CONFLICT (site) DO UPDATE
         SET lease_owner = excluded.lease_owner, lease_until = excluded.lease_until
-        WHERE (old.lease_owner = %(worker)s OR (old.lease_until > now()) IS NOT TRUE)
-          AND (old.cooldown_until > now()) IS NOT TRUE
-    RETURNING site, {_READY_IN}"""
+        WHERE (held.lease_owner = %(worker)s OR (held.lease_until > now()) IS NOT TRUE)
+          AND (held.cooldown_until > now()) IS NOT TRUE
+    RETURNING site, date_part('epoch', greatest(delay_ends(held, %(spider)s), now()) - now())"""
 
 _LEASE_SOURCES = """
     UPDATE sources
@@ -102,6 +100,16 @@ _SET_SITES = """
     UPDATE sources SET site = given.site
     FROM unnest(%s::bigint[], %s::text[]) AS given (id, site) WHERE sources.id = given.id"""
 
+_WANTED_SITES = """
+    SELECT DISTINCT site FROM sources
+    WHERE in_any_queue(sources) AND next_fetch_at <= now() AND lease_owner IS NULL
+      AND site = ANY (%s)"""
+
+_RESTING_SITES = """
+    SELECT site, date_part('epoch', greatest(delay_ends(sites, %(spider)s), now()) - now()),
+           date_part('epoch', greatest(cooldown_until, now()) - now())
+    FROM sites WHERE rests_for(sites, %(spider)s, %(hold)s)"""
+
 
 class SiteTimes(NamedTuple):
     """Seconds until a site's delay and its cooldown end."""
@@ -160,8 +168,8 @@ class Leases:
                 more_live=room in (len(found[Queue.NEW]), len(found[Queue.DUE])),
             )
             if not chosen:
-                connection.execute("SET LOCAL enable_sort = on")
-                waits = bool(self.due_by) and next(connection.execute(_WAITS_ITS_TURN, asked))[0]
+                connection.execute(_ALLOW_SORTS)
+                waits = bool(self.due_by) and scalar(connection, _WAITS_ITS_TURN, asked)
                 return Claim([], {}, more=False, waits=waits)
             sites = list({candidate.site for candidate in chosen})
             ready_in = {
@@ -198,27 +206,16 @@ class Leases:
 
     def _with(self, **more: object) -> dict[str, object]:
         own = {"worker": self.worker, "spider": self.spider, "lease": self.lease}
-        return {**own, "due_by": self.due_by, **more}
+        return {**own, "due_by": self.due_by, "hold": HOLD, **more}
 
 
 def wanted_sites(connection: Connection, sites: Sequence[str]) -> set[str]:
     """Those of `sites` that have due sources which no worker holds."""
-    found = connection.execute(
-        f"""SELECT DISTINCT site FROM sources
-            WHERE ({IS_ENABLED}) AND next_fetch_at <= now() AND lease_owner IS NULL
-              AND site = ANY (%s)""",
-        [list(sites)],
-    )
-    return {site for (site,) in found}
+    return {site for (site,) in connection.execute(_WANTED_SITES, [list(sites)])}
 
 
 def resting_sites(connection: Connection, spider: str) -> list[SiteTimes]:
-    found = connection.execute(
-        f"""SELECT site, {_READY_IN},
-                   extract(epoch FROM greatest(cooldown_until, now()) - now())::float8
-            FROM sites WHERE {SITE_RESTS_FOR_SPIDER}""",
-        {"spider": spider},
-    )
+    found = connection.execute(_RESTING_SITES, {"spider": spider, "hold": HOLD})
     return [SiteTimes(*row) for row in found]
 
 

@@ -4,18 +4,24 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from crawler.store.database import Connection
-from crawler.store.queues import SITE_IS_RESTING
+from crawler.store.queues import HOLD
 
 # One source of each site. The sites that are failing now come last, and before them those that
 # may be our own.
-_WITNESSES = f"""
+_WITNESSES = """
     SELECT site, min(coalesce(fetch_url, url)), coalesce(max(timeout_seconds), 0) FROM sources
     WHERE enabled AND status = 'active' AND site NOT LIKE '%%.onion'
       AND (NOT %(named)s OR site !~ '^[0-9.]+$|:')
-      AND site NOT IN (SELECT site FROM sites WHERE {SITE_IS_RESTING})
+      AND site NOT IN (SELECT site FROM sites WHERE is_resting(sites, %(hold)s))
     GROUP BY site
     ORDER BY site = ANY (%(failing)s), bool_or(exempt), max(last_success_at) DESC NULLS LAST
     LIMIT %(limit)s"""
+
+_NOTE_OUTAGE = """
+    UPDATE workers
+    SET outage = %(cause)s,
+        outage_since = CASE WHEN %(cause)s::text IS NOT NULL THEN coalesce(outage_since, now()) END
+    WHERE id = %(worker)s"""
 
 
 class Witness(NamedTuple):
@@ -28,16 +34,9 @@ def witnesses(
     connection: Connection, failing: Collection[str], *, named: bool, limit: int
 ) -> dict[str, Witness]:
     """One for each of the sites that were healthy most lately. `named` leaves out literals."""
-    asked = {"failing": list(failing), "named": named, "limit": limit}
+    asked = {"failing": list(failing), "named": named, "limit": limit, "hold": HOLD}
     return {site: Witness(*rest) for site, *rest in connection.execute(_WITNESSES, asked)}
 
 
 def note_outage(connection: Connection, worker: int, cause: str | None) -> None:
-    connection.execute(
-        """UPDATE workers
-           SET outage = %(cause)s,
-               outage_since = CASE WHEN %(cause)s::text IS NOT NULL
-                                   THEN coalesce(outage_since, now()) END
-           WHERE id = %(worker)s""",
-        {"cause": cause, "worker": worker},
-    )
+    connection.execute(_NOTE_OUTAGE, {"cause": cause, "worker": worker})

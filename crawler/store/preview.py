@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import fields
 from datetime import datetime
 
-from psycopg.rows import namedtuple_row
+from psycopg.rows import dict_row
+from psycopg.sql import SQL, Identifier
 
 from crawler.model.decisions import News
 from crawler.model.state import State
@@ -15,18 +16,17 @@ from crawler.store.records import Row
 from crawler.util.urls import site_of
 
 _STATE = [field.name for field in fields(State)]
-_LOAD = f"""
-    SELECT id, url, tags, timeout_seconds, render, {", ".join(_STATE)}
-    FROM sources WHERE id = %s"""
+_LOAD = "SELECT * FROM sources WHERE id = %s"
+_STORED = SQL("""
+    SELECT key, digest, {columns} FROM {table} WHERE source_id = %s AND key = ANY (%b::bytea[])""")
 
 
 def load_source(connection: Connection, source_id: int) -> tuple[Source, State] | None:
     """As a claim would give it, but with no validators, so that there is a body to parse."""
-    with connection.cursor(row_factory=namedtuple_row) as cursor:
-        found = cursor.execute(_LOAD, [source_id]).fetchone()
-    if not found:
+    with connection.cursor(row_factory=dict_row) as cursor:
+        row = cursor.execute(_LOAD, [source_id]).fetchone()
+    if not row:
         return None
-    row = found._asdict()
     goes_back = goes_back_to_start(row["last_error"], row["error_count"])
     source = Source(
         id=source_id,
@@ -46,12 +46,9 @@ def news_among(connection: Connection, source_id: int, rows: Sequence[Row], now:
     new, changed = len(rows), 0
     for table in {row.table for row in rows}:
         by_key = {row.key: row for row in rows if row.table is table}
-        found = connection.execute(
-            f"""SELECT key, digest, {", ".join(table.columns)} FROM {table.name}
-                WHERE source_id = %s AND key = ANY (%b::bytea[])""",
-            [source_id, list(by_key)],
-        )
-        for key, digest, *stored in found:
+        columns = SQL(", ").join(map(Identifier, table.columns))
+        query = _STORED.format(columns=columns, table=Identifier(table.name))
+        for key, digest, *stored in connection.execute(query, [source_id, list(by_key)]):
             new -= 1
             if (row := by_key[key]).digest != digest:
                 changed += not table.reconcile or table.reconcile(row, tuple(stored), now)

@@ -2,68 +2,52 @@
 
 import random
 from collections.abc import Mapping
+from datetime import timedelta
 from itertools import pairwise
 from typing import Any
+
+from psycopg.sql import SQL
 
 from crawler.policy.claims import LONGEST_HOLD, Candidate, Queue
 from crawler.store.database import Connection
 
-# Each condition is that of a partial index.
-QUEUES = {
-    Queue.NEW: "enabled AND status = 'new'",
-    Queue.DUE: "enabled AND status IN ('active', 'retrying', 'parked')",
-    Queue.DEAD: "enabled AND status = 'dead'",
-}
-# Spelled as the three queues, so that their partial indexes serve it.
-IS_ENABLED = " OR ".join(f"({condition})" for condition in QUEUES.values())
+# A site whose delay ends later than this is resting.
+HOLD = timedelta(seconds=LONGEST_HOLD)
+
+_CANDIDATES = SQL("""
+    SELECT id, site, next_fetch_at FROM sources
+    WHERE spider = %(spider)s AND in_queue(sources, {queue})
+      AND next_fetch_at <= coalesce(%(due_by)s, now())
+      AND hashtext(site) > %(above)s AND hashtext(site) < %(below)s
+      AND site <> ALL (%(full_sites)s::text[])
+      AND (%(renders)s OR NOT render) AND (lease_until IS NULL OR lease_until <= now())
+      AND site NOT IN (SELECT site FROM sites
+                       WHERE is_closed(sites, %(spider)s, %(worker)s, %(hold)s))
+    ORDER BY next_fetch_at {direction}, id
+    LIMIT %(look_at)s
+    FOR UPDATE SKIP LOCKED""")
 # The latest addition goes first, so that it does not wait behind a large import.
-_ORDER = {Queue.NEW: "next_fetch_at DESC, id"}
-
-SITE_IS_RESTING = f"(cooldown_until > now() OR ready_at > now() + interval '{LONGEST_HOLD} s')"
-# A long Crawl-delay binds only the spiders that have read it, and so never feeds that are exempt.
-DELAY_BINDS = "(ready_for IS NULL OR %(spider)s = ANY (ready_for))"
-SITE_RESTS_FOR_SPIDER = f"(cooldown_until > now() OR ({SITE_IS_RESTING} AND {DELAY_BINDS}))"
-# The same, for a row of `sources`.
-SOURCE_IS_RESTING = f"""(
-    site IN (SELECT site FROM sites
-             WHERE cooldown_until > now() OR ({SITE_IS_RESTING} AND ready_for IS NULL))
-    OR (site, spider) IN (SELECT site, unnest(ready_for) FROM sites WHERE {SITE_IS_RESTING}))"""
-_SITE_IS_CLOSED = f"""(
-    {SITE_RESTS_FOR_SPIDER}
-    OR (lease_until > now() AND lease_owner IS DISTINCT FROM %(worker)s))"""
-IS_FREE = f"""
-    (lease_until IS NULL OR lease_until <= now())
-    AND site NOT IN (SELECT site FROM sites WHERE {_SITE_IS_CLOSED})"""
-
 CANDIDATES = {
-    queue: f"""
-        SELECT id, site, next_fetch_at FROM sources
-        WHERE spider = %(spider)s AND {condition}
-          AND next_fetch_at <= coalesce(%(due_by)s, now())
-          AND hashtext(site) > %(above)s AND hashtext(site) < %(below)s
-          AND site <> ALL (%(full_sites)s::text[])
-          AND (%(renders)s OR NOT render) AND {IS_FREE}
-        ORDER BY {_ORDER.get(queue, "next_fetch_at, id")}
-        LIMIT %(look_at)s
-        FOR UPDATE SKIP LOCKED"""
-    for queue, condition in QUEUES.items()
+    queue: _CANDIDATES.format(queue=queue.value, direction=SQL(direction)).as_string()
+    for queue, direction in {Queue.NEW: "DESC", Queue.DUE: "ASC", Queue.DEAD: "ASC"}.items()
 }
 
 CROWDED_FROM = 10_000
 MOST_CROWDED = 6
 
 # The largest sites, by the planner's statistics, that cannot be claimed from just now.
-_CROWDED = f"""
+_CROWDED = """
     SELECT hashtext(site)
     FROM pg_class,
          LATERAL (SELECT most_common_vals::text::text[], most_common_freqs FROM pg_stats
                   WHERE schemaname = relnamespace::regnamespace::text AND tablename = 'sources'
-                    AND attname = 'site' AND reltuples > {CROWDED_FROM} OFFSET 0) AS statistics,
+                    AND attname = 'site' AND reltuples > %(crowded_from)s OFFSET 0) AS statistics,
          unnest(most_common_vals, most_common_freqs) AS common (site, share)
-    WHERE pg_class.oid = 'sources'::regclass AND share * reltuples > {CROWDED_FROM}
+    WHERE pg_class.oid = 'sources'::regclass AND share * reltuples > %(crowded_from)s
       AND (site = ANY (%(full_sites)s::text[])
-           OR site IN (SELECT site FROM sites WHERE {_SITE_IS_CLOSED}))
-    ORDER BY share DESC LIMIT {MOST_CROWDED}"""
+           OR site IN (SELECT site FROM sites
+                       WHERE is_closed(sites, %(spider)s, %(worker)s, %(hold)s)))
+    ORDER BY share DESC LIMIT %(most_crowded)s"""
 
 # The planner cannot estimate the range of hashes, and would sort the whole backlog.
 IN_INDEX_ORDER = "SET LOCAL enable_sort = off; SET LOCAL jit = off"
@@ -75,6 +59,7 @@ def heads(connection: Connection, asked: Mapping[str, Any]) -> dict[Queue, list[
     One site's backlog may stand in front of all others. The indexes end in the site's hash, so
     asking for the ranges around that hash passes over the backlog without reading its rows.
     """
+    asked = {**asked, "crowded_from": CROWDED_FROM, "most_crowded": MOST_CROWDED}
     crowded = sorted(hash_ for (hash_,) in connection.execute(_CROWDED, asked))
     ranges = list(pairwise([-(2**31) - 1, *crowded, 2**31]))
     # Each range costs one pass, so only as many are read as it takes. A range comes first as often

@@ -4,36 +4,39 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from psycopg.rows import class_row, dict_row
-
 from crawler.policy.rollouts import MISSES_TO_SLOW
-from crawler.store.database import Connection
-from crawler.store.queues import IS_ENABLED, IS_FREE, QUEUES, SITE_IS_RESTING, SOURCE_IS_RESTING
+from crawler.store.database import Connection, Row, rows, scalar
+from crawler.store.queues import HOLD
 
-_NEXT_DUE = ", ".join(
-    f"""(SELECT min(next_fetch_at) FROM sources
-         WHERE spider = %(spider)s AND {condition} AND next_fetch_at > now())"""
-    for condition in QUEUES.values()
-)
-
-_BACKLOG = f"""
+_BACKLOG = """
     SELECT now(), count(*) AS due, min(next_fetch_at) AS oldest,
            count(*) FILTER (WHERE free AND next_fetch_at <= coalesce(%(due_by)s, now())) AS free,
            count(*) FILTER (WHERE resting) AS resting,
            count(*) FILTER (WHERE NOT free AND NOT resting) AS leased,
-           (SELECT min(greatest(cooldown_until, ready_at)) FROM sites WHERE {SITE_IS_RESTING})
-               AS rest_ends,
+           (SELECT min(greatest(cooldown_until, ready_at)) FROM sites
+            WHERE is_resting(sites, %(hold)s)) AS rest_ends,
            greatest((SELECT max(lease_until) FROM sites WHERE lease_until > now()),
                     (SELECT max(lease_until) FROM sources
                      WHERE spider = %(spider)s AND lease_owner IS NOT NULL)) AS leases_end,
-           least({_NEXT_DUE}) AS next_due
-    FROM (SELECT next_fetch_at, ({IS_FREE}) IS NOT FALSE AS free,
-                 {SOURCE_IS_RESTING} IS TRUE AS resting
+           least((SELECT min(next_fetch_at) FROM sources WHERE in_queue(sources, 'new')
+                  AND spider = %(spider)s AND next_fetch_at > now()),
+                 (SELECT min(next_fetch_at) FROM sources WHERE in_queue(sources, 'due')
+                  AND spider = %(spider)s AND next_fetch_at > now()),
+                 (SELECT min(next_fetch_at) FROM sources WHERE in_queue(sources, 'dead')
+                  AND spider = %(spider)s AND next_fetch_at > now())) AS next_due
+    FROM (SELECT next_fetch_at,
+                 ((lease_until IS NULL OR lease_until <= now()) AND site NOT IN (
+                     SELECT site FROM sites
+                     WHERE is_closed(sites, %(spider)s, %(worker)s, %(hold)s))
+                 ) IS NOT FALSE AS free,
+                 site IN (SELECT site FROM sites WHERE rests_for(sites, %(spider)s, %(hold)s))
+                     IS TRUE AS resting
           FROM sources
-          WHERE spider = %(spider)s AND ({IS_ENABLED}) AND next_fetch_at <= now()) AS due"""
+          WHERE spider = %(spider)s AND in_any_queue(sources) AND next_fetch_at <= now()) AS due"""
 
 # One pass for all spiders: asking each for its backlog would read a large one again and again.
-_CENSUS = f"""
+# A site that rests for no spider in particular rests for all.
+_CENSUS = """
     SELECT spider, CASE WHEN enabled THEN status ELSE 'paused' END AS status, last_error,
            sum(count)::bigint AS count,
            coalesce(sum(count) FILTER (WHERE due), 0)::bigint AS due,
@@ -42,20 +45,27 @@ _CENSUS = f"""
            min(first) FILTER (WHERE due AND resting IS NOT TRUE) AS oldest_not_resting,
            min(first) FILTER (WHERE enabled AND NOT due) AS next_due
     FROM (SELECT spider, enabled, status, last_error, enabled AND next_fetch_at <= now() AS due,
-                 enabled AND next_fetch_at <= now()
-                 AND {SOURCE_IS_RESTING} AS resting,
+                 enabled AND next_fetch_at <= now() AND (
+                     site IN (SELECT site FROM sites WHERE rests_for(sites, NULL, %(hold)s))
+                     OR (site, spider) IN (SELECT site, unnest(ready_for) FROM sites
+                                           WHERE is_resting(sites, %(hold)s))) AS resting,
                  count(*), min(next_fetch_at) AS first
           FROM sources GROUP BY 1, 2, 3, 4, 5, 6) AS kinds
     GROUP BY 1, 2, 3 ORDER BY 1, 4 DESC"""
 
-# The condition of a partial index.
-IS_TROUBLED = "enabled AND (trouble_count > 0 OR (last_error IS NULL AND last_detail IS NOT NULL))"
+# Compiling the census would take longer than its scan.
+_NO_JIT = "SET LOCAL jit = off"
+_NOW = "SELECT now()"
 
-_TROUBLED = f"""
+_ABANDONED = """
+    SELECT spider, count(*) FROM sources
+    WHERE enabled AND last_error = 'unknown-spider' AND miss_count >= %s GROUP BY 1 ORDER BY 1"""
+
+_TROUBLED = """
     SELECT url, spider, last_error, last_detail, trouble_count, next_fetch_at,
            count(*) OVER () AS total
-    FROM sources WHERE {IS_TROUBLED}
-    ORDER BY trouble_count DESC, id LIMIT %s"""
+    FROM sources WHERE is_troubled(sources)
+    ORDER BY trouble_count DESC, id LIMIT %(limit)s"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,35 +91,27 @@ def backlog(
     connection: Connection, spider: str, worker: int | None = None, due_by: datetime | None = None
 ) -> Backlog:
     """With `worker` and `due_by`, `free` counts what that worker could claim."""
-    with connection.cursor(row_factory=class_row(Backlog)) as cursor:
-        return next(
-            cursor.execute(_BACKLOG, {"spider": spider, "worker": worker, "due_by": due_by})
-        )
+    (row,) = rows(connection, _BACKLOG, spider=spider, worker=worker, due_by=due_by, hold=HOLD)
+    return Backlog(**row)
 
 
-def census(connection: Connection) -> list[dict[str, Any]]:
+def census(connection: Connection) -> list[Row]:
     """Counts and due times for each combination of spider, status and last error."""
-    with connection.transaction(), connection.cursor(row_factory=dict_row) as cursor:
-        cursor.execute("SET LOCAL jit = off")  # compiling would take longer than the scan
-        return cursor.execute(_CENSUS).fetchall()
+    with connection.transaction():
+        connection.execute(_NO_JIT)
+        return rows(connection, _CENSUS, hold=HOLD)
 
 
 def abandoned_spiders(connection: Connection) -> list[tuple[Any, ...]]:
     """Each spider that no node has had for long, with how many sources wait for it."""
-    return connection.execute(
-        """SELECT spider, count(*) FROM sources
-           WHERE enabled AND last_error = 'unknown-spider' AND miss_count >= %s
-           GROUP BY 1 ORDER BY 1""",
-        [MISSES_TO_SLOW],
-    ).fetchall()
+    return connection.execute(_ABANDONED, [MISSES_TO_SLOW]).fetchall()
 
 
-def troubled_sources(connection: Connection, limit: int) -> list[dict[str, Any]]:
+def troubled_sources(connection: Connection, limit: int) -> list[Row]:
     """Sources with uncounted trouble of their own, or whose last success had problems."""
-    with connection.cursor(row_factory=dict_row) as cursor:
-        return cursor.execute(_TROUBLED, [limit]).fetchall()
+    return rows(connection, _TROUBLED, limit=limit)
 
 
 def now(connection: Connection) -> datetime:
-    moment: datetime = next(connection.execute("SELECT now()"))[0]
+    moment: datetime = scalar(connection, _NOW)
     return moment

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from psycopg.sql import SQL, Identifier
+
 from crawler.store.database import Connection
 
 ATTEMPTS_KEPT_FOR = timedelta(days=7)
@@ -23,11 +25,12 @@ _EXPIRING = (
     ("robots", "fetched_at", ROBOTS_KEPT_FOR),
 )
 
-_DELETE_EXPIRED = """
+_DELETE_EXPIRED = SQL("""
     DELETE FROM {table} WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM {table} WHERE {column} < now() - %s
-        ORDER BY {column} LIMIT %s FOR UPDATE SKIP LOCKED))"""
+        ORDER BY {column} LIMIT %s FOR UPDATE SKIP LOCKED))""")
 
+_BEGIN_SWEEP = "INSERT INTO sweep SELECT WHERE NOT EXISTS (TABLE sweep) ON CONFLICT DO NOTHING"
 _TAKE_SWEEP = "SELECT after_source FROM sweep WHERE rest_until <= now() FOR UPDATE SKIP LOCKED"
 
 _NEXT_SOURCES = "SELECT id FROM sources WHERE id > %s ORDER BY id LIMIT %s"
@@ -55,16 +58,14 @@ def prune(connection: Connection) -> bool:
     """Delete one batch from each table. Returns whether there may be more to delete."""
     more_attempts = _sweep_attempts(connection)
     for table, column, age in _EXPIRING:
-        query = _DELETE_EXPIRED.format(table=table, column=column)
+        query = _DELETE_EXPIRED.format(table=Identifier(table), column=Identifier(column))
         if connection.execute(query, [age, ROWS_PER_BATCH]).rowcount == ROWS_PER_BATCH:
             return True
     return more_attempts
 
 
 def _sweep_attempts(connection: Connection) -> bool:
-    connection.execute(
-        "INSERT INTO sweep SELECT WHERE NOT EXISTS (TABLE sweep) ON CONFLICT DO NOTHING"
-    )
+    connection.execute(_BEGIN_SWEEP)
     with connection.transaction():
         if not (position := connection.execute(_TAKE_SWEEP).fetchone()):
             return False

@@ -7,7 +7,6 @@ from crawler.model.outcomes import ErrorClass
 from crawler.policy.rollouts import after_miss
 from crawler.store.adding import add_sources
 from crawler.store.database import Connection
-from crawler.store.queues import IS_ENABLED
 
 MISS_BATCH = 5000
 
@@ -20,18 +19,18 @@ _UNSEEDED = """
     SELECT spider, url FROM unnest(%s::text[], %s::text[]) AS given (spider, url)
     WHERE NOT EXISTS (SELECT FROM seeds WHERE spider = given.spider AND key = md5(given.url))"""
 
-_WAKE = f"""
+_WAKE = """
     UPDATE sources SET next_fetch_at = now(), next_rule = 'a build with its spider has arrived'
     WHERE id IN (SELECT id FROM sources
-                 WHERE enabled AND last_error = '{ErrorClass.UNKNOWN_SPIDER}'
+                 WHERE enabled AND last_error = 'unknown-spider'
                    AND spider = ANY (%s::text[]) AND next_fetch_at > now()
                  FOR NO KEY UPDATE SKIP LOCKED)"""
 
-_MISSED = f"""
+_MISSED = """
     SELECT id, miss_count, interval_seconds FROM sources
-    WHERE spider = %s AND ({IS_ENABLED}) AND next_fetch_at <= now()
+    WHERE spider = %s AND in_any_queue(sources) AND next_fetch_at <= now()
       AND (lease_until > now()) IS NOT TRUE
-    LIMIT {MISS_BATCH} FOR NO KEY UPDATE SKIP LOCKED"""
+    LIMIT %s FOR NO KEY UPDATE SKIP LOCKED"""
 
 _RECORD_MISSES = """
     WITH missed AS (
@@ -70,7 +69,7 @@ def wake(connection: Connection, spiders: Collection[str]) -> int:
 def record_misses(connection: Connection, spider: str) -> int:
     """Give one batch of the spider's due sources `unknown-spider`. Returns how many."""
     with connection.transaction():
-        rows = connection.execute(_MISSED, [spider]).fetchall()
+        rows = connection.execute(_MISSED, [spider, MISS_BATCH]).fetchall()
         if rows:
             follows = [after_miss(misses + 1, interval) for _, misses, interval in rows]
             values = {

@@ -1,11 +1,12 @@
 """Finding sources, and retrying, pausing, resuming and removing them."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from crawler.store.database import Connection, Rows, stream
+from crawler.store.database import Connection, Rows, scalar, stream
 from crawler.util.urls import hide_password
 
 SOURCE_FIELDS = [
@@ -13,25 +14,30 @@ SOURCE_FIELDS = [
     *("interval_seconds", "last_fetched_at", "last_success_at", "next_fetch_at"),
     *("id", "site", "title", "tags", "every", "timeout", "exempt", "render"),
 ]
-_LIST = f"""
-    SELECT {", ".join(SOURCE_FIELDS)}
-    FROM sources, LATERAL (SELECT CASE WHEN pinned THEN interval_seconds END AS every,
-                                  timeout_seconds AS timeout) AS options
-    WHERE {{where}} ORDER BY id LIMIT %(limit)s"""
-
 _REMOVE_BATCH = 200
 
-# In order of id, so that two commands cannot deadlock.
-_CHOSEN = """chosen AS (
-    SELECT id, site, spider, enabled AS was_enabled FROM sources
-    WHERE {where} ORDER BY id FOR NO KEY UPDATE)"""
-_TALLY = """
-    SELECT spider, count(*) FILTER (WHERE was_enabled), count(*) FILTER (WHERE NOT was_enabled)
-    FROM chosen GROUP BY spider ORDER BY spider"""
+_LIST = """
+    SELECT url, spider, enabled, status, last_error, last_detail, error_count, interval_seconds,
+           last_fetched_at, last_success_at, next_fetch_at, id, site, title, tags,
+           CASE WHEN pinned THEN interval_seconds END AS every, timeout_seconds AS timeout,
+           exempt, render
+    FROM sources WHERE is_selected(sources, %s) ORDER BY id LIMIT %s"""
 
+_COUNT = "SELECT count(*) FROM sources WHERE is_selected(sources, %s)"
+_FIND = "SELECT id, url, spider FROM sources WHERE is_selected(sources, %s) ORDER BY id"
+_STILL_ENABLED = "SELECT id FROM sources WHERE id = ANY (%s) AND enabled"
+
+_MOVED_OR_WITH_LOGIN = """
+    SELECT url, fetch_url FROM sources
+    WHERE fetch_url = ANY (%s) OR (%s AND strpos(url, '@') > 0)"""
+
+# This and those below lock in order of id, so that two commands cannot deadlock.
 # Asking for a retry is the operator's word that the site may be tried again too.
-_RETRY = f"""
-    WITH {_CHOSEN}, retried AS (
+_RETRY = """
+    WITH chosen AS (
+        SELECT id, site, spider, enabled AS was_enabled FROM sources
+        WHERE is_selected(sources, %s) ORDER BY id FOR NO KEY UPDATE
+    ), retried AS (
         UPDATE sources
         SET next_fetch_at = least(next_fetch_at, now()), lost_leases = 0,
             next_rule = CASE WHEN next_fetch_at > now() THEN 'a retry was asked for'
@@ -41,41 +47,38 @@ _RETRY = f"""
         UPDATE sites SET cooldown_until = NULL
         WHERE site IN (SELECT site FROM sites
                        WHERE cooldown_until IS NOT NULL AND site IN (SELECT site FROM chosen)
-                       ORDER BY site FOR UPDATE)
-    ) {_TALLY}"""
+                       ORDER BY site FOR UPDATE))
+    SELECT spider, count(*) FILTER (WHERE was_enabled), count(*) FILTER (WHERE NOT was_enabled)
+    FROM chosen GROUP BY spider ORDER BY spider"""
 
 # Without its lease, a worker that holds the source can commit nothing more for it.
-_PAUSE = f"""
-    WITH {_CHOSEN}, paused AS (
+_PAUSE = """
+    WITH chosen AS (
+        SELECT id, spider, enabled AS was_enabled FROM sources
+        WHERE is_selected(sources, %s) ORDER BY id FOR NO KEY UPDATE
+    ), paused AS (
         UPDATE sources SET enabled = false, lease_owner = NULL, lease_until = NULL
-        FROM chosen WHERE sources.id = chosen.id AND was_enabled
-    ) {_TALLY}"""
+        FROM chosen WHERE sources.id = chosen.id AND was_enabled)
+    SELECT spider, count(*) FILTER (WHERE was_enabled), count(*) FILTER (WHERE NOT was_enabled)
+    FROM chosen GROUP BY spider ORDER BY spider"""
 
 # The time it spent paused is not time overdue, which `status` would call a stall.
-_RESUME = f"""
-    WITH {_CHOSEN}, resumed AS (
+_RESUME = """
+    WITH chosen AS (
+        SELECT id, spider, enabled AS was_enabled FROM sources
+        WHERE is_selected(sources, %s) ORDER BY id FOR NO KEY UPDATE
+    ), resumed AS (
         UPDATE sources
         SET enabled = true, next_fetch_at = greatest(next_fetch_at, now()),
             next_rule = CASE WHEN next_fetch_at < now() THEN 'it fell due while it was paused'
                              ELSE next_rule END
-        FROM chosen WHERE sources.id = chosen.id AND NOT was_enabled
-    ) {_TALLY}"""
+        FROM chosen WHERE sources.id = chosen.id AND NOT was_enabled)
+    SELECT spider, count(*) FILTER (WHERE was_enabled), count(*) FILTER (WHERE NOT was_enabled)
+    FROM chosen GROUP BY spider ORDER BY spider"""
 
 _REMOVE = """
     DELETE FROM sources
     WHERE id IN (SELECT id FROM sources WHERE id = ANY (%s) ORDER BY id FOR UPDATE)"""
-
-_CONDITIONS = {
-    "urls": "md5(url) = ANY (ARRAY(SELECT md5(unnest(%(urls)s::text[]))))",
-    "spiders": "spider = ANY (%(spiders)s)",
-    "sites": "site = ANY (%(sites)s)",
-    "statuses": "status = ANY (%(statuses)s)",
-    "errors": "last_error = ANY (%(errors)s)",
-    "tags": "tags && %(tags)s::text[]",
-    "failed_since": "last_error IS NOT NULL AND last_fetched_at >= %(failed_since)s",
-    "failed_until": "last_error IS NOT NULL AND last_fetched_at < %(failed_until)s",
-    "paused": "NOT enabled",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,8 +100,10 @@ class Selection:
         return not any(vars(self).values())
 
     @property
-    def where(self) -> str:
-        return " AND ".join(_CONDITIONS[name] for name, v in vars(self).items() if v) or "true"
+    def filters(self) -> str:
+        """As the SQL function `is_selected` takes them."""
+        given = {name: value for name, value in vars(self).items() if value}
+        return json.dumps(given, ensure_ascii=False, default=datetime.timestamp)
 
 
 class Found(NamedTuple):
@@ -116,19 +121,15 @@ class Touched(NamedTuple):
 
 
 def list_sources(connection: Connection, selection: Selection, limit: int | None = None) -> Rows:
-    query = _LIST.format(where=selection.where)
-    return stream(connection, query, {**vars(selection), "limit": limit}, url_column="url")
+    return stream(connection, _LIST, [selection.filters, limit], url_column="url")
 
 
 def count_sources(connection: Connection, selection: Selection) -> int:
-    query = f"SELECT count(*) FROM sources WHERE {selection.where}"
-    count: int = next(connection.execute(query, vars(selection)))[0]
-    return count
+    return int(scalar(connection, _COUNT, [selection.filters]))
 
 
 def find_sources(connection: Connection, selection: Selection) -> list[Found]:
-    query = f"SELECT id, url, spider FROM sources WHERE {selection.where} ORDER BY id"
-    return [Found(*row) for row in connection.execute(query, vars(selection))]
+    return [Found(*row) for row in connection.execute(_FIND, [selection.filters])]
 
 
 def stored_urls(connection: Connection, spellings: list[str]) -> list[str]:
@@ -139,11 +140,8 @@ def stored_urls(connection: Connection, spellings: list[str]) -> list[str]:
     """
     if exact := find_sources(connection, Selection(urls=spellings)):
         return [source.url for source in exact]
-    candidates = connection.execute(
-        """SELECT url, fetch_url FROM sources
-           WHERE fetch_url = ANY (%s) OR (%s AND strpos(url, '@') > 0)""",
-        [spellings, any("***@" in each for each in spellings)],
-    )
+    is_masked = any("***@" in each for each in spellings)
+    candidates = connection.execute(_MOVED_OR_WITH_LOGIN, [spellings, is_masked])
     return [
         url for url, moved in candidates if moved in spellings or hide_password(url) in spellings
     ]
@@ -168,10 +166,8 @@ def remove_sources(connection: Connection, ids: Sequence[int]) -> Iterator[int]:
 
 
 def still_enabled(connection: Connection, ids: list[int]) -> set[int]:
-    found = connection.execute("SELECT id FROM sources WHERE id = ANY (%s) AND enabled", [ids])
-    return {id_ for (id_,) in found}
+    return {id_ for (id_,) in connection.execute(_STILL_ENABLED, [ids])}
 
 
 def _touch(connection: Connection, query: str, selection: Selection) -> list[Touched]:
-    found = connection.execute(query.format(where=selection.where), vars(selection))
-    return [Touched(*row) for row in found]
+    return [Touched(*row) for row in connection.execute(query, [selection.filters])]

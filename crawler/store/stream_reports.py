@@ -1,11 +1,6 @@
 """Streams and their gaps, for `status`."""
 
-from decimal import Decimal
-from typing import Any
-
-from psycopg.rows import dict_row
-
-from crawler.store.database import Connection
+from crawler.store.database import Connection, Row, rows
 
 _STREAMS = """
     SELECT url, spider, mode, cursor, head,
@@ -21,23 +16,12 @@ _STREAMS = """
 
 _GAPS = """
     SELECT url, noted_at, reason, first_id, last_id, since, until
-    FROM gaps JOIN sources ON sources.id = source_id ORDER BY noted_at DESC LIMIT %s"""
+    FROM gaps JOIN sources ON sources.id = source_id ORDER BY noted_at DESC LIMIT %(limit)s"""
 
 
-def streams(connection: Connection) -> list[dict[str, Any]]:
-    return _rows(connection, _STREAMS)
+def streams(connection: Connection) -> list[Row]:
+    return rows(connection, _STREAMS)
 
 
-def latest_gaps(connection: Connection, limit: int) -> list[dict[str, Any]]:
-    return _rows(connection, _GAPS, limit)
-
-
-def _rows(connection: Connection, query: str, *values: object) -> list[dict[str, Any]]:
-    with connection.cursor(row_factory=dict_row) as cursor:
-        return [
-            {
-                name: int(value) if isinstance(value, Decimal) else value
-                for name, value in row.items()
-            }
-            for row in cursor.execute(query, values)
-        ]
+def latest_gaps(connection: Connection, limit: int) -> list[Row]:
+    return rows(connection, _GAPS, limit=limit)

@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 from crawler.model.outcomes import ErrorClass
 from crawler.reports import status
 from crawler.store import dashboard
-from crawler.store.database import Connection
+from crawler.store.database import Connection, Row
 from crawler.web.pages import current_workers
 
 # A heartbeat is dated before it commits. One this old is either visible or never will be.
@@ -79,9 +79,7 @@ def scrape(connection: Connection, totals: Totals) -> CollectorRegistry:
     return registry
 
 
-def _health(
-    state: Mapping[str, Any], workers: list[dashboard.Row], spiders: list[str]
-) -> Iterator[Metric]:
+def _health(state: Mapping[str, Any], workers: list[Row], spiders: list[str]) -> Iterator[Metric]:
     yield _gauge("healthy", "1 if `status` finds no stall", "", {(): state["healthy"]})
     stalls = Counter({(spider,): 0 for spider in spiders})
     stalls.update((stall["spider"],) for stall in state["stalls"])
@@ -125,7 +123,7 @@ def _work(sums: Sums, spiders: list[str]) -> Iterator[Metric]:
     yield _family(CounterMetricFamily, "failures", "Failed fetches", "spider error", samples)
 
 
-def _streams(streams: list[dashboard.Row]) -> Iterator[Metric]:
+def _streams(streams: list[Row]) -> Iterator[Metric]:
     for name, figure, meaning in (
         ("lag_seconds", "behind_seconds", "How far behind the present a stream has been read"),
         ("lag_ids", "behind_ids", "Ids between a stream's cursor and its head"),

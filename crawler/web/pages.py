@@ -15,8 +15,7 @@ from crawler.reports.explanation import Explanation
 from crawler.reports.remedies import remedies
 from crawler.store import browsing, dashboard, reports, workers
 from crawler.store.browsing import Place, Search
-from crawler.store.dashboard import Row
-from crawler.store.database import Connection
+from crawler.store.database import Connection, Row
 from crawler.store.history import history_of
 from crawler.web import trends
 

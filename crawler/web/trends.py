@@ -7,8 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from crawler.store import dashboard
-from crawler.store.dashboard import Row
-from crawler.store.database import Connection
+from crawler.store.database import Connection, Row
 from crawler.web.charts import Axis, Chart, Series, stacked
 
 COLOURS = 6
