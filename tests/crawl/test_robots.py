@@ -192,7 +192,7 @@ def test_a_long_crawl_delay_holds_up_no_feed_and_no_follow_up(project, web):
 
 def test_a_request_goes_ahead_though_its_rules_have_left_the_cache(project, web):
     project.write_spider("""
-        from crawler import robots
+        from crawler.engine import robots
         from spiders import pages
 
         robots.RobotsCache.__init__.__defaults__ = (0,)
