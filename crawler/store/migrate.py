@@ -1,5 +1,6 @@
 """Applies the migrations that a database lacks: once, and all or nothing."""
 
+from hashlib import sha256
 from importlib import resources
 from typing import Any
 
@@ -9,8 +10,24 @@ from crawler.errors import RevisitError
 
 _LOCK = 0x72_65_76_69_73_69_74  # "revisit"
 
+# No row if the table is missing. A standby's transactions are read-only too.
+_MAY_WRITE = """
+    SELECT has_table_privilege(oid, 'UPDATE') AND current_setting('transaction_read_only') = 'off'
+    FROM pg_class WHERE oid = to_regclass('revisit_migrations')"""
+
+_CREATE = """
+    CREATE TABLE IF NOT EXISTS revisit_migrations (
+        version integer PRIMARY KEY,
+        applied_at timestamptz NOT NULL DEFAULT now())"""
+
+# Through jsonb, since the column itself comes with a migration.
+_APPLIED = "SELECT version, to_jsonb(applied) ->> 'checksum' FROM revisit_migrations AS applied"
+
+_FILL_IN = "UPDATE revisit_migrations SET checksum = %s WHERE version = %s AND checksum IS NULL"
+
 
 def bundled() -> dict[int, str]:
+    """Read as text, so that CRLF line ends give the same checksum."""
     files = resources.files("crawler.store.migrations").iterdir()
     return {
         int(file.name.partition("_")[0]): file.read_text("utf-8")
@@ -22,31 +39,48 @@ def bundled() -> dict[int, str]:
 def migrate(connection: psycopg.Connection[Any], migrations: dict[int, str] | None = None) -> None:
     """Versions that this build does not know are left alone: migrations only add."""
     migrations = migrations or bundled()
+    checksums = {version: sha256(sql.encode()).hexdigest() for version, sql in migrations.items()}
     encoding = connection.info.parameter_status("server_encoding")
     if encoding != "UTF8":
         raise RevisitError(f"the database's encoding is {encoding}; create it with ENCODING 'UTF8'")
-    if migrations.keys() <= _applied(connection):
+    if _is_up_to_date(connection, checksums):
         return
     try:
         with connection.transaction():
             # Each statement must see what the process that held the lock before us committed.
             connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
             connection.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
-            connection.execute(
-                """CREATE TABLE IF NOT EXISTS revisit_migrations (
-                       version integer PRIMARY KEY,
-                       applied_at timestamptz NOT NULL DEFAULT now())"""
-            )
-            for version in sorted(migrations.keys() - _applied(connection)):
+            if not connection.execute(_MAY_WRITE).fetchone():  # creating needs a right of its own
+                connection.execute(_CREATE)
+            for version in sorted(migrations.keys() - _verified(connection, checksums)):
                 connection.execute(migrations[version].encode())
                 connection.execute("INSERT INTO revisit_migrations VALUES (%s)", [version])
-    except psycopg.ProgrammingError as error:
+            for version, checksum in checksums.items():
+                connection.execute(_FILL_IN, [checksum, version])
+    except (psycopg.ProgrammingError, psycopg.errors.ReadOnlySqlTransaction) as error:
         raise RevisitError(
-            f"could not create revisit's tables, and changed nothing: {error.diag.message_primary}"
+            "could not create or update revisit's tables, and changed nothing: "
+            f"{error.diag.message_primary}"
         ) from None
 
 
-def _applied(connection: psycopg.Connection[Any]) -> set[int]:
-    if connection.execute("SELECT to_regclass('revisit_migrations')").fetchone() == (None,):
-        return set()
-    return {version for (version,) in connection.execute("SELECT version FROM revisit_migrations")}
+def _is_up_to_date(connection: psycopg.Connection[Any], checksums: dict[int, str]) -> bool:
+    """A missing checksum is left to a connection that can fill it in."""
+    if not (found := connection.execute(_MAY_WRITE).fetchone()):
+        return False
+    (may_write,), applied = found, _verified(connection, checksums)
+    return checksums.items() <= applied.items() if may_write else checksums.keys() <= applied.keys()
+
+
+def _verified(
+    connection: psycopg.Connection[Any], checksums: dict[int, str]
+) -> dict[int, str | None]:
+    """The checksum of each applied version. Raises RevisitError if one is not this build's."""
+    applied = dict(connection.execute(_APPLIED).fetchall())
+    for version, checksum in sorted(checksums.items()):
+        if applied.get(version) not in (None, checksum):
+            raise RevisitError(
+                f"migration {version:04} in this build is not the one that the database applied "
+                "(their checksums differ); restore its file, and put the change in a new migration"
+            )
+    return applied
