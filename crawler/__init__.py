@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from crawler.errors import FetchError
 from crawler.items import Enclosure, Entry, Page, SitemapUrl, SourceInfo
 from crawler.sources import Source
+from crawler.util.old_paths import OldPathFinder
 
 if TYPE_CHECKING:
     from crawler.spider import SourceSpider
@@ -19,6 +20,8 @@ __all__ = [
     "SourceInfo",
     "SourceSpider",
 ]
+
+OldPathFinder().install()
 
 
 def __getattr__(name: str) -> Any:
