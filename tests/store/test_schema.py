@@ -15,7 +15,8 @@ CATALOG = r"""
         SELECT *, oid::regclass AS name FROM pg_class
         WHERE oid >= 16384 AND relnamespace <> 'pg_toast'::regnamespace)
     SELECT concat_ws(' ', 'relation', name, relkind, relpersistence, reloptions,
-                     (SELECT 'toast ' || reloptions::text FROM pg_class WHERE oid = r.reltoastrelid),
+                     (SELECT 'toast ' || reloptions::text FROM pg_class
+                      WHERE oid = r.reltoastrelid),
                      pg_get_partkeydef(oid), pg_get_expr(relpartbound, oid), pg_get_viewdef(oid))
     FROM relations AS r
     UNION ALL
@@ -74,7 +75,8 @@ def difference(new_database):
 
 def test_schema_sql_equals_the_migrations(difference):
     lines = difference(SCHEMA)
-    assert not lines, "\n".join(["- only in the migrations, + only in schema.sql", *lines])
+    heading = "crawler/store/schema.sql lacks each line with a -, and alone has each with a +:"
+    assert not lines, "\n".join([heading, *lines])
 
 
 @pytest.mark.parametrize(
