@@ -107,9 +107,9 @@ def rationed(answers, handler):
 
 
 class Server:
-    def __init__(self, address, tls=None, on_connect=None):
+    def __init__(self, address, tls=None, on_connect=None, port=0):
         family = socket.AF_INET6 if ":" in address else socket.AF_INET
-        self._listener = socket.create_server((address, 0), family=family, backlog=512)
+        self._listener = socket.create_server((address, port), family=family, backlog=512)
         self._tls = tls
         self._on_connect = on_connect
         self.address = address

@@ -1,0 +1,51 @@
+"""Today's code offers all that v1/surface.json records of the first release."""
+
+import json
+
+import pytest
+
+from crawler import FetchError
+from tests.compat.comparing import lacks
+from tests.compat.release import RECORDED
+from tests.compat.surface import OBSERVERS
+
+
+@pytest.mark.parametrize("observe", OBSERVERS)
+def test_nothing_is_taken_away(observe, upgraded, sites):
+    recorded = json.loads((RECORDED / "surface.json").read_text())
+    lacking = lacks(recorded, observe(upgraded, sites))
+    assert not lacking, "\n".join(lacking)
+
+
+def test_a_fetch_error_has_its_documented_attributes():
+    response = object()
+    error = FetchError("http-4xx", "why", response=response)
+    assert (error.error, error.detail, error.response) == ("http-4xx", "why", response)
+
+
+@pytest.mark.parametrize(
+    ("section", "before", "after", "problem"),
+    [
+        ("signatures", "(a, b=1, *, c)", "(a, b=1, c=2, d=3, **e)", None),
+        ("signatures", "(a, b)", "(a)", "takes no argument named b"),
+        ("signatures", "(a)", "(a, /)", "takes no argument named a"),
+        ("signatures", "(a)", "(b=1, a=2)", "a is no longer argument 1"),
+        ("signatures", "(a)", "(*, a)", "a is no longer argument 1"),
+        ("signatures", "(a=1)", "(a=2)", "a no longer defaults to 1"),
+        ("signatures", "(a=1)", "(a)", "a no longer defaults to 1"),
+        ("signatures", "(a)", "(a, *, b)", "needs the new argument b"),
+        ("json", [".a any", ".b any"], [".a[].x text", ".b number", ".c text"], None),
+        ("json", [".a any"], [".ab any"], "lacks .a any"),
+        ("json", [".a number"], [".a text"], "lacks .a number"),
+        ("flags", ["--a"], ["--b", "--a"], None),
+        ("flags", ["--a"], ["--a VALUE"], "lacks --a"),
+        ("settings", 10, 11, "was 10, and is 11"),
+        ("settings", {"crawler.a.B": 1}, {"crawler.c.D": 1}, None),
+        ("settings", {"middlewares.a.B": 1}, {}, "middlewares.a.B was 1, and is None"),
+    ],
+)
+def test_more_is_allowed_and_less_is_named(section, before, after, problem):
+    recorded = {section: {"it": before}}
+    expected = [f"{section}: it: {problem}"] if problem else []
+    assert lacks(recorded, {section: {"it": after, "more": after}}) == expected
+    assert lacks(recorded, {section: {}}) == [f"{section}: it: is gone"]
