@@ -6,7 +6,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 MOVED = {
-    "crawler.downloader.Downloader": "crawler.engine.downloader.Downloader",
+    "crawler.downloader.Downloader": "crawler.net.hooks.Downloader",
     "crawler.exporters.CsvExporter": "crawler.extensions.exporters.CsvExporter",
     "crawler.exporters.JsonLinesExporter": "crawler.extensions.exporters.JsonLinesExporter",
     "crawler.logs.VisitLogFormatter": "crawler.extensions.log_formatter.VisitLogFormatter",

@@ -88,7 +88,8 @@ def main():
         name = f"v1_{next(numbers)}"
         with psycopg.connect(server.attach(), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
-        project = OldProject(folder / name, make_conninfo(server.attach(), dbname=name), code)
+        database_url = make_conninfo(server.attach(), dbname=name)
+        project = OldProject(folder / name, database_url, code, fresh=True)
         sites.introduce(project)
         return closing(project)
 

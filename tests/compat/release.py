@@ -1,5 +1,6 @@
 """The first release: its code, and what was recorded from it."""
 
+import compileall
 import os
 import subprocess
 from pathlib import Path
@@ -21,6 +22,17 @@ EXPORTS = {
     "releases": ["releases"],
 }
 
+# Scrapy loads the settings first. A forked command keeps the libraries, and forgets today's code.
+_SETTINGS = """
+import sys
+
+for name in list(sys.modules):
+    if name.partition(".")[0] in ("crawler", "middlewares", "pipelines", "spiders", "tests"):
+        del sys.modules[name]
+
+from tests.support.settings import *
+"""
+
 
 class NoHistory(Exception):
     pass
@@ -36,6 +48,7 @@ def unpack(folder):
         raise NoHistory(f"this copy's git history lacks commit {COMMIT} ({cause})")
     folder.mkdir()
     subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
+    compileall.compile_dir(folder / "crawler", quiet=1)
     return folder
 
 
@@ -47,12 +60,13 @@ def restore(database_url):
 class OldProject(Project):
     """Runs the commands of the release that is unpacked in `code`."""
 
-    def __init__(self, folder, database_url, code):
+    def __init__(self, folder, database_url, code, *, fresh=False):
         folder.mkdir()
         super().__init__(folder, database_url)
+        self._fresh = fresh
+        (folder / "old_settings.py").write_text(_SETTINGS)
+        self.environment["SCRAPY_SETTINGS_MODULE"] = "old_settings"
         self.environment["PYTHONPATH"] = f"{code}{os.pathsep}{folder}"
-        # Or each command would compile all of it again.
-        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def start(self, *arguments, **options):
-        return super().start(*arguments, fresh=True, **options)
+        return super().start(*arguments, fresh=self._fresh, **options)

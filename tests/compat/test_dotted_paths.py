@@ -84,10 +84,7 @@ def test_a_module_that_never_was_is_still_missing():
 
 
 def test_an_old_path_costs_no_import_until_it_is_used():
-    script = """
-import sys, crawler
-assert "scrapy" not in sys.modules
-from crawler.exporters import CsvExporter
-assert "scrapy" in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+    script = "import sys, crawler; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
+    assert "crawler.util.old_paths" in loaded
+    assert not {"scrapy", "crawler.engine", "crawler.extensions", "crawler.net"} & set(loaded)

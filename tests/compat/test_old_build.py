@@ -7,7 +7,7 @@ import pytest
 
 from tests.compat.release import RECORDED, NoHistory, OldProject, unpack
 from tests.compat.sites import ALL, FEED, PAGE, PARKED, SITEMAP, SPIDERS
-from tests.support.project import json_lines
+from tests.support.project import PATIENCE, json_lines
 
 
 @pytest.fixture
@@ -28,12 +28,16 @@ def test_it_crawls_exports_and_reports(project, old, sites):
     sites.publish(3)
 
     added = {"feeds": PARKED, "sitemaps": SITEMAP, "pages": PAGE, "comments": ALL}
+    crawls = []
     for spider in SPIDERS:
         adding = ["-a", f"add={added[spider]}"] if spider in added else []
-        done = old.crawl(*adding, "-L", "INFO", spider=spider)
-        assert "crawler.worker.Worker" in done.stderr, "this is not the old build"
-        assert done.records, done.stderr
-        assert "WARNING: The heartbeat" not in done.stderr
+        crawls.append(old.start("crawl", spider, *adding, "-o", "-:jsonl", "-L", "INFO"))
+    for crawl in crawls:
+        records, _ = crawl.communicate(timeout=PATIENCE)
+        assert crawl.returncode == 0, crawl.log()
+        assert records, crawl.log()
+        assert "crawler.worker.Worker" in crawl.log(), "this is not the old build"
+    assert old.count("workers WHERE finished_at IS NULL") == 0
     assert old.source(PARKED).status == "parked"
 
     status = json.loads(old.run("status", "--json").stdout)

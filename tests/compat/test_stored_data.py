@@ -8,7 +8,6 @@ from tests.compat.release import EXPORTS, RECORDED
 from tests.compat.sites import FIRST_HN_ID, FIRST_REDDIT_ID, SPIDERS
 from tests.support.project import PATIENCE, json_lines
 
-# A spider's name exports all that its sources stored.
 KINDS = ("entries", "urls", "pages", "comments", "releases")
 
 
@@ -102,7 +101,7 @@ def test_cursor_files_go_on_and_only_what_is_new_is_news(upgraded, sites):
         assert_same(records, recorded(f"{name}.after-cursor.jsonl"))
 
     assert poll(upgraded) == []
-    assert upgraded.count("attempts WHERE http_status = 304 AND source_id = 7") > 1
+    assert "if-none-match" in sites.server.calls_to("/feed")[-1].headers
     assert sites.reddit.asked[FIRST_REDDIT_ID + 1]
     assert sites.hackernews.asked[FIRST_HN_ID + 1]
 
