@@ -100,6 +100,8 @@ def test_cursor_files_go_on_and_only_what_is_new_is_news(upgraded, sites):
     for name, records in export_from_cursors(upgraded).items():
         assert_same(records, recorded(f"{name}.after-cursor.jsonl"))
 
+    # Validators are dropped once the last full read is old, as the dump's will be.
+    upgraded.sql("UPDATE sources SET read_at = now() WHERE read_at IS NOT NULL")
     assert poll(upgraded) == []
     assert "if-none-match" in sites.server.calls_to("/feed")[-1].headers
     assert sites.reddit.asked[FIRST_REDDIT_ID + 1]
