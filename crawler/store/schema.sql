@@ -336,7 +336,8 @@ CREATE TABLE workers (
     stalled          boolean NOT NULL DEFAULT false,
     stall_reason     text,
     job              text,
-    error            text
+    error            text,
+    committed_at     timestamptz
 );
 CREATE INDEX workers_of_job ON workers (job) WHERE job IS NOT NULL;
 CREATE INDEX workers_of_spider ON workers (spider, started_at);
