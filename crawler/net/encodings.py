@@ -1,16 +1,18 @@
 """Undoes Content-Encoding, within a size limit. A cut-off stream is an error, not a short body."""
 
 import asyncio
+import re
 import sys
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from functools import partial
 
 import brotli
 
 from crawler.errors import FetchError
 from crawler.model.outcomes import ErrorClass
+from crawler.util.compression import TooManyMembers, gunzip, unpack_members
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -21,9 +23,7 @@ ACCEPTED = b"gzip, deflate, br, zstd"
 MOST_LAYERS = 3
 MOST_MEMBERS = 1000
 _SMALL = 1024 * 1024
-_SLICE = 64 * 1024
-_GZIP_MAGIC = b"\x1f\x8b"
-_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_ZSTD_START = re.compile(rb"(?=\x28\xb5\x2f\xfd)")
 
 
 def too_large(max_size: int) -> FetchError:
@@ -46,53 +46,36 @@ def decode(body: bytes, encodings: Sequence[str], max_size: int) -> bytes:
         raise FetchError(ErrorClass.FETCH_FAILED, f"the body is compressed {len(layers)} times")
     for name in layers:
         try:
-            body = _DECODERS[name](body, max_size + 1)
-        except (zlib.error, brotli.error, zstd.ZstdError, EOFError) as error:
+            body, cut_off = _DECODERS[name](body, max_size + 1)
+            if cut_off:
+                raise EOFError("the stream is cut off")
+        except (zlib.error, brotli.error, zstd.ZstdError, EOFError, TooManyMembers) as error:
             raise FetchError(ErrorClass.FETCH_FAILED, f"corrupt {name} encoding: {error}") from None
         if len(body) > max_size:
             raise too_large(max_size)
     return body
 
 
-def _members(body: bytes, limit: int, start: Callable[[], Any], magic: bytes | None) -> bytes:
-    """Streams laid end to end, up to `limit` bytes. Whatever else trails them is dropped."""
-    output, at = bytearray(), 0
-    for _ in range(MOST_MEMBERS):
-        stream = start()
-        while not stream.eof and len(output) < limit:
-            # In slices, because a stream that ends copies all the input that it has left.
-            piece = body[at : at + _SLICE]
-            if not piece:
-                raise EOFError("the stream is cut off")
-            output += stream.decompress(piece, limit - len(output))
-            at += len(piece) - len(stream.unused_data)
-        if len(output) >= limit or not (magic and body.startswith(magic, at)):
-            return bytes(output)
-    raise EOFError(f"it has more than {MOST_MEMBERS} parts")
+def _gzip(body: bytes, limit: int) -> tuple[bytes, bool]:
+    return gunzip(body, limit, MOST_MEMBERS)
 
 
-def _gzip(body: bytes, limit: int) -> bytes:
-    return _members(body, limit, lambda: zlib.decompressobj(16 + zlib.MAX_WBITS), _GZIP_MAGIC)
-
-
-def _deflate(body: bytes, limit: int) -> bytes:
+def _deflate(body: bytes, limit: int) -> tuple[bytes, bool]:
     try:
-        return _members(body, limit, zlib.decompressobj, None)
+        return unpack_members(body, limit, zlib.decompressobj)
     except zlib.error:
         # Some servers leave out the zlib wrapper.
-        return _members(body, limit, lambda: zlib.decompressobj(-zlib.MAX_WBITS), None)
+        return unpack_members(body, limit, partial(zlib.decompressobj, -zlib.MAX_WBITS))
 
 
-def _zstd(body: bytes, limit: int) -> bytes:
-    return _members(body, limit, zstd.ZstdDecompressor, _ZSTD_MAGIC)
+def _zstd(body: bytes, limit: int) -> tuple[bytes, bool]:
+    return unpack_members(body, limit, zstd.ZstdDecompressor, _ZSTD_START, MOST_MEMBERS)
 
 
-def _brotli(body: bytes, limit: int) -> bytes:
+def _brotli(body: bytes, limit: int) -> tuple[bytes, bool]:
     stream = brotli.Decompressor()
     output: bytes = stream.process(body, output_buffer_limit=limit)
-    if len(output) < limit and not stream.is_finished():
-        raise EOFError("the stream is cut off")
-    return output
+    return output, len(output) < limit and not stream.is_finished()
 
 
 _DECODERS = {"gzip": _gzip, "x-gzip": _gzip, "deflate": _deflate, "br": _brotli, "zstd": _zstd}
