@@ -5,6 +5,8 @@ from datetime import datetime
 from hashlib import sha256
 from typing import NamedTuple
 
+from crawler.policy.upgrades import are_same_bytes
+
 
 class Looks(NamedTuple):
     key: bytes
@@ -33,7 +35,7 @@ def is_another(entry: Looks, stored: Looks, *, has_guid: bool) -> bool:
     are_dated = bool(entry.published and stored.published)
     if are_dated and entry.published == stored.published:
         return False
-    return _link(entry) != _link(stored) if has_guid else are_dated
+    return not are_same_bytes(_link(entry), _link(stored)) if has_guid else are_dated
 
 
 def renamed(

@@ -9,6 +9,7 @@ from typing import Any
 from crawler.policy.identity import Looks, is_another, renamed
 from crawler.store.database import Connection
 from crawler.store.records import Row
+from crawler.store.upgrades import follow_rereadings
 
 # Of the stored entries that share one link and title, only this many are compared.
 MOST_ALIKE = 200
@@ -39,9 +40,10 @@ def rekey_entries(connection: Connection, rows: Sequence[Row]) -> bool:
     """Whether any stored entry's key was changed."""
     rows = [row for row in rows if not row.notes[0]]  # for backfill, nothing is stored yet
     displaced = _displace(connection, [row for row in rows if row.first_seen and not row.is_new])
+    reread = follow_rereadings(connection, rows)
     followed = _follow(connection, rows)
     _keep_ids_unique(connection, [row for row in rows if row.is_new])
-    return displaced or followed
+    return displaced or reread or followed
 
 
 def _displace(connection: Connection, changed: Sequence[Row]) -> bool:

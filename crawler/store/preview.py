@@ -46,13 +46,15 @@ def news_among(connection: Connection, source_id: int, rows: Sequence[Row], now:
     new, changed = len(rows), 0
     for table in {row.table for row in rows}:
         by_key = {row.key: row for row in rows if row.table is table}
+        format_ = "format" if table.reconcile else "NULL"
         found = connection.execute(
-            f"""SELECT key, digest, {", ".join(table.columns)} FROM {table.name}
+            f"""SELECT key, digest, {format_}, {", ".join(table.columns)} FROM {table.name}
                 WHERE source_id = %s AND key = ANY (%b::bytea[])""",
             [source_id, list(by_key)],
         )
-        for key, digest, *stored in found:
+        for key, digest, version, *stored in found:
             new -= 1
             if (row := by_key[key]).digest != digest:
+                row.meets_v1 = version is None
                 changed += not table.reconcile or table.reconcile(row, tuple(stored), now)
     return News(len(rows), new, changed)

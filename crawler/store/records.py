@@ -39,6 +39,8 @@ class Row:
     # Set by `write`.
     is_new: bool = False
     first_seen: datetime | None = None
+    # Set for `reconcile`: the stored record is in format version 1.
+    meets_v1: bool = False
 
 
 def digest_of(values: Values) -> bytes:
@@ -98,10 +100,11 @@ def _compare(
 def _reconcile(connection: Connection, table: Table, rows: list[Row], now: datetime) -> list[Row]:
     """The rows whose change is news. The others are brought up to date quietly."""
     assert table.reconcile
-    stored = _stored(connection, table, rows, table.columns)
+    stored = _stored(connection, table, rows, (*table.columns, "format"))
     quiet = []
     for row in rows:
-        before = stored[row.source_id, row.key]
+        found = stored[row.source_id, row.key]
+        before, row.meets_v1 = found[:-1], found[-1] is None
         if not table.reconcile(row, before, now):
             row.first_seen = None
             if row.values != before:

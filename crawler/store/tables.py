@@ -14,6 +14,7 @@ from crawler.policy.identity import likeness, without_scheme
 from crawler.sources import Source
 from crawler.store.identity import rekey_entries
 from crawler.store.records import Row, Table, Values, digest_of, key_of
+from crawler.store.upgrades import FORMAT, follow_rereadings, keep_if_reread
 from crawler.util.jsonable import jsonable
 from crawler.util.text import storable
 
@@ -22,34 +23,42 @@ def _keep_first_id(row: Row, stored: Values, now: datetime) -> bool:
     """Consumers know the entry by that id, whatever the publisher has called it since."""
     row.values = (stored[0], *row.values[1:])
     row.item = replace(row.item, id=stored[0])
-    return True
+    return not keep_if_reread(row, stored)
 
 
 def _merge_listings(row: Row, stored: Values, now: datetime) -> bool:
     """A URL is often in several files that disagree. Only a later or fuller listing is news."""
-    url, lastmod, title, date = row.values
-    _, old_lastmod, old_title, old_date = stored
+    _, lastmod, title, date = row.values
+    url, old_lastmod, old_title, old_date = stored
     if old_lastmod and (not lastmod or lastmod < old_lastmod <= now):
         lastmod = old_lastmod
     row.values = url, lastmod, title or old_title, date or old_date
     row.digest = digest_of(row.values)
-    row.item = replace(row.item, lastmod=lastmod, news_title=row.values[2], news_date=row.values[3])
-    return row.values != stored
+    row.item = replace(
+        row.item, url=url, lastmod=lastmod, news_title=row.values[2], news_date=row.values[3]
+    )
+    return row.values != stored and not keep_if_reread(row, stored)
 
 
 def _text_changed(row: Row, stored: Values, now: datetime) -> bool:
-    return bool(row.values[2] != stored[2])
+    return row.values[2] != stored[2] and not keep_if_reread(row, stored, slice(2, 3))
 
 
 ENTRIES = Table(
     "entries",
     ("id", "url", "title", "author", "published", "updated", "summary", "content", "enclosures"),
-    ("backfill", "likeness"),
+    ("backfill", "likeness", "format"),
     _keep_first_id,
     rekey_entries,
 )
-URLS = Table("urls", ("url", "lastmod", "news_title", "news_date"), ("backfill",), _merge_listings)
-PAGES = Table("pages", ("url", "title", "text", "rendered"), ("backfill",), _text_changed)
+URLS = Table(
+    "urls",
+    ("url", "lastmod", "news_title", "news_date"),
+    ("backfill", "format"),
+    _merge_listings,
+    follow_rereadings,
+)
+PAGES = Table("pages", ("url", "title", "text", "rendered"), ("backfill", "format"), _text_changed)
 RECORDS = Table("records", ("id", "data"), ("backfill",))
 COMMENTS = Table(
     "comments", ("id", "author", "body", "created", "url", "parent", "community", "deleted")
@@ -77,11 +86,11 @@ def rows_of(
 
 
 def _to_row(source: Source, item: Any, backfill: bool) -> Row:
-    notes: Values = (backfill,)
+    notes: Values = (backfill, FORMAT)
     if isinstance(item, Entry):
         values = _entry(item)
         key, digest = key_of(without_scheme(values[0])), digest_of(values[1:])
-        notes = (backfill, likeness(values[1], values[2]))
+        notes = (backfill, likeness(values[1], values[2]), FORMAT)
         return Row(ENTRIES, source.id, key, digest, values, item, notes)
     if isinstance(item, SitemapUrl):
         table, name = URLS, storable(str(item.url))
@@ -94,7 +103,7 @@ def _to_row(source: Source, item: Any, backfill: bool) -> Row:
         table, name, notes = COMMENTS, item.id, ()
         values = tuple(getattr(item, column) for column in COMMENTS.columns)
     else:
-        table, values = RECORDS, _record(item)
+        table, values, notes = RECORDS, _record(item), (backfill,)
         name = values[0]
     return Row(table, source.id, key_of(name), digest_of(values), values, item, notes)
 

@@ -1,0 +1,93 @@
+"""Keeps records of format version 1 from looking new or changed now that they read differently."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from crawler.policy.upgrades import NOT_SKELETON, are_same_bytes, fingerprints, is_reread, skeleton
+from crawler.store.database import Connection
+from crawler.store.records import Row, Values
+
+FORMAT = 2
+
+# A name that depends on the reading: it is not ASCII, or it ends in a digest of text and dates.
+_UNSTEADY = {"entries": "[^ -~]|(^|#)[0-9a-f]{32}$", "urls": "[^ -~]"}
+_CANDIDATES = {
+    "entries": """
+        SELECT key, url, id, url, title, author, published, updated, summary, content, enclosures
+        FROM entries
+        WHERE source_id = %s AND format IS NULL AND id ~ %s
+          AND regexp_replace(coalesce(url, ''), %s, '', 'g') = ANY (%s)""",
+    "urls": """
+        SELECT key, url, url, lastmod, news_title, news_date
+        FROM urls
+        WHERE source_id = %s AND format IS NULL AND url ~ %s
+          AND regexp_replace(url, %s, '', 'g') = ANY (%s)""",
+}
+_REKEY = {
+    "entries": """
+        UPDATE entries SET key = %s, first_key = coalesce(first_key, key)
+        WHERE source_id = %s AND key = %s""",
+    "urls": "UPDATE urls SET key = %s WHERE source_id = %s AND key = %s",
+}
+
+
+def keep_if_reread(row: Row, stored: Values, compared: slice = slice(None)) -> bool:
+    """Whether only the reading differs. The row then has the stored text, and any new dates."""
+    if not (row.meets_v1 and is_reread(_fields(stored)[compared], _fields(row.values)[compared])):
+        return False
+    kept = tuple(new if old is None else old for old, new in zip(stored, row.values, strict=True))
+    row.values = stored if kept == stored else _fields(kept)
+    return True
+
+
+def follow_rereadings(connection: Connection, rows: Sequence[Row]) -> bool:
+    """Move stored records to the keys that they have as read today, and say if any moved."""
+    if not any(row.is_new and not row.notes[0] for row in rows):
+        return False
+    table = rows[0].table.name
+    by_source: dict[int, list[Row]] = defaultdict(list)
+    for row in rows:
+        if not row.notes[0] and re.search(_UNSTEADY[table], row.values[0]):
+            by_source[row.source_id].append(row)
+    moves = [move for group in by_source.values() for move in _moves(connection, table, group)]
+    if moves:
+        with connection.cursor() as cursor:
+            cursor.executemany(_REKEY[table], moves)
+    return bool(moves)
+
+
+def _moves(connection: Connection, table: str, rows: list[Row]) -> list[tuple[bytes, int, bytes]]:
+    link = rows[0].table.columns.index("url")
+    unknown = {row: row.values[link] or "" for row in rows if row.is_new}
+    if not unknown:
+        return []
+    taken = {row.key for row in rows}
+    wanted = [rows[0].source_id, _UNSTEADY[table], NOT_SKELETON, [*map(skeleton, unknown.values())]]
+    gone: dict[bytes, dict[bytes, Values]] = defaultdict(dict)
+    for key, url, *stored in connection.execute(_CANDIDATES[table], wanted):
+        for mark in () if key in taken else fingerprints(url or ""):
+            gone[mark][key] = _fields(tuple(stored))
+    moves = []
+    for row, url in unknown.items() if gone else ():
+        name, *fields = _fields(row.values)
+        alike = (pair for mark in fingerprints(url) for pair in gone.get(mark, {}).items())
+        for key, (old_name, *old_fields) in alike:
+            if key not in taken and (
+                are_same_bytes(old_name, name)
+                or (table == "entries" and is_reread(old_fields, fields))
+            ):
+                taken.add(key)
+                row.is_new = False
+                moves.append((row.key, row.source_id, key))
+                break
+    return moves
+
+
+def _fields(values: Values) -> Values:
+    """Enclosures come from the database as a list, and go to it as JSON."""
+    if len(values) < 9:
+        return values
+    enclosures = json.loads(values[8]) if isinstance(values[8], str) else values[8]
+    return *values[:8], json.dumps(enclosures, ensure_ascii=False, sort_keys=True)
