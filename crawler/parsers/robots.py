@@ -4,6 +4,7 @@ import re
 
 from protego import Protego
 
+from crawler.parsers.charset import decode
 from crawler.util.text import storable
 from crawler.util.times import DAY
 
@@ -18,8 +19,7 @@ def robots_text(body: bytes) -> str:
     """The whole lines that fit the limit."""
     if len(body) > LARGEST_FILE:
         body = body[: max(body.rfind(end, 0, LARGEST_FILE) for end in (b"\n", b"\r")) + 1]
-    encoding = "utf-16" if body.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return storable(re.sub(r"\r\n?", "\n", body.decode(encoding, "replace")))
+    return storable(re.sub(r"\r\n?", "\n", decode(body, "text/plain; charset=utf-8")))
 
 
 def sitemap_lines(text: str) -> list[str]:

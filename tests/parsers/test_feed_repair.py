@@ -51,7 +51,6 @@ FAULTS = {
     "unknown entity": (RSS, "&amp;odd;", "&odd;"),
     "Windows-1252 reference": (RSS, "—", "&#151;"),
     "surrogate references": (RSS, "😀", "&#55357;&#xDE00;"),
-    "surrogate bytes": (RSS, "😀", "\ud83d\ude00\ud800"),
     "forbidden references": (RSS, "second", "sec&#0;&#xD800;o&#99999999;nd"),
     "control characters": (RSS, "e", "e\x00\x0b"),
     "bare less-than": (RSS, "1 &lt; 2", "1 < 2"),
@@ -122,6 +121,10 @@ def test_fault(fault):
 def test_fault_in_a_feed_whose_tags_need_balancing_too(fault):
     _, old, new = FAULTS[fault]
     assert read(RSS.replace(old, new).replace("<channel>", "<channel></stray>")) == read(RSS)
+
+
+def test_surrogates_written_as_utf8_cost_only_their_own_character():
+    assert read(RSS.replace("😀", "\ud83d\ude00")) == read(RSS.replace("😀", "\ufffd" * 6))
 
 
 @pytest.mark.parametrize("tail", ["", WARNING])

@@ -131,7 +131,8 @@ def test_a_mark_that_moves_to_another_column_is_a_change():
 @pytest.mark.parametrize(
     ("body", "content_type", "text"),
     [
-        ("<p>café €</p>".encode("cp1252"), "text/html; charset=utf-8", "café €"),
+        ("<p>café €</p>".encode("cp1252"), "text/html", "café €"),
+        ("<p>café €</p>".encode("cp1252"), "text/html; charset=utf-8", "caf\ufffd \ufffd"),
         ('<meta charset="koi8-r"><p>Мир</p>'.encode("koi8-r"), None, "Мир"),
         ("<p>Мир</p>".encode("utf-16"), "text/html", "Мир"),
         (b"<!DOCTYPE html><p>Hi</p>", "text/plain", "Hi"),

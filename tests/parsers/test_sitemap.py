@@ -117,16 +117,24 @@ def test_a_location_is_kept_whole(written, meant):
 @pytest.mark.parametrize(
     ("word", "encoding", "declared", "served"),
     [
-        ("café", "cp1252", "UTF-8", None),
-        ("café", "utf-8", "ISO-8859-1", "text/xml; charset=koi8-r"),
-        ("новости", "cp1251", "windows-1251", "text/xml; charset=iso-8859-1"),
+        ("café", "cp1252", "ISO-8859-1", None),
+        ("café", "utf-8", "ISO-8859-1", "text/xml; charset=utf-8"),
+        ("новости", "cp1251", "windows-1251", "text/xml"),
         ("新闻", "gbk", "", "text/xml; charset=gb2312"),
     ],
 )
 def test_charsets(word, encoding, declared, served):
     text = f'<?xml version="1.0" encoding="{declared}"?>' + urlset(entry(f"{A}/{word}"))
-    for mark in (b"", b"\xef\xbb\xbf"):
-        assert urls(parse(mark + text.encode(encoding), served)) == [f"{A}/{word}"]
+    item = f"<item><link>{A}/{word}</link></item>"
+    feed = f'<?xml version="1.0" encoding="{declared}"?><rss><channel>{item}</channel></rss>'
+    for body in (text.encode(encoding), text.encode("utf-8-sig"), feed.encode(encoding)):
+        assert urls(parse(body, served)) == [f"{A}/{word}"]
+
+
+def test_a_stray_byte_costs_only_its_own_character():
+    body = b"\xff\xfa\n" + urlset(entry(f"{A}/é"), entry(f"{B}/?")).encode()
+    found = parse(body.replace(b"/?", b"/\xe9"), "text/xml; charset=utf-8")
+    assert urls(found) == [f"{A}/é", f"{B}/\ufffd"]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 """Url sets, indexes, text sitemaps and feeds: bytes to URLs."""
 
-import codecs
 import re
+
+from w3lib.encoding import html_encoding
 
 from crawler.parsers.charset import to_utf8
 from crawler.parsers.feed import NotAFeed, parse_feed
@@ -24,7 +25,8 @@ def parse_sitemap(body: bytes, url: str, content_type: str | None = None) -> Sit
     """Read a file fetched from `url`. Raises only `NotASitemap` and `SitemapTooLarge`."""
     listing = SitemapBuilder(url)
     body, listing.cut_off = unpack(body)
-    if not _is_marked_utf8(body):
+    # UTF-8 is decoded a field at a time: one emoji would make a `str` four times the file's size.
+    if html_encoding(content_type, body) != "utf-8":
         body = to_utf8(body, content_type)
     try:
         _read(body, url, listing)
@@ -32,14 +34,6 @@ def parse_sitemap(body: bytes, url: str, content_type: str | None = None) -> Sit
         cause = str(error).replace("not a feed", "not a sitemap")
         raise NotASitemap(f"gzip that is cut off: {cause}" if listing.cut_off else cause) from None
     return listing.finish()
-
-
-def _is_marked_utf8(body: bytes) -> bool:
-    """Such a file is read as it is: taking its byte-order mark off would copy all of it."""
-    if not body.startswith(codecs.BOM_UTF8):
-        return False
-    pieces = (body[at : at + _OPENING_BYTES] for at in range(0, len(body), _OPENING_BYTES))
-    return not any("\ufffd" in text for text in codecs.iterdecode(pieces, "utf-8", "replace"))
 
 
 def _read(body: bytes, url: str, listing: SitemapBuilder) -> None:
@@ -57,7 +51,7 @@ def _read(body: bytes, url: str, listing: SitemapBuilder) -> None:
 def _read_feed(body: bytes, url: str, listing: SitemapBuilder) -> None:
     if len(body) > LARGEST_FEED:
         raise SitemapTooLarge(f"a feed over the limit of {LARGEST_FEED // 2**20} MiB")
-    feed = parse_feed(body, url)
+    feed = parse_feed(body, url, "text/xml; charset=utf-8")
     listing.cut_off |= feed.cut_off
     for entry in feed.entries:
         if entry.url:
