@@ -61,6 +61,9 @@ def follow_rereadings(connection: Connection, rows: Sequence[Row]) -> bool:
 def _moves(connection: Connection, table: str, rows: list[Row]) -> list[tuple[bytes, int, bytes]]:
     link = rows[0].table.columns.index("url")
     unknown = {row: row.values[link] or "" for row in rows if row.is_new}
+    if table == "urls" and len(unknown) < len(rows):
+        # The file is in the encoding that it was stored in, which spares a search of a large site.
+        unknown = {row: url for row, url in unknown.items() if "\ufffd" in url}
     if not unknown:
         return []
     taken = {row.key for row in rows}

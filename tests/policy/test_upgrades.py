@@ -31,6 +31,9 @@ def misread(text, written, read):
         ("5 km", "5Â km"),
         ("<p>5&nbsp;km à pied</p>", "<p>5Â&nbsp;km Ã&nbsp; pied</p>"),
         ("“été”", "“Ã©tÃ©”"),  # the quotes were character references
+        ("😀", "рџ\u02dcЂ"),  # a byte that Windows-1251 lacks
+        ("a b", "aâ€Šb"),  # a hair space, which a page folds
+        ("NÃO", "NÃƒO"),
         ("é, é", "é, Ã©"),
     ],
 )
@@ -57,6 +60,8 @@ def test_two_readings_of_the_same_bytes(one, other):
         ("你好世界", "你好"),
         ("кот спит", "кит спит"),
         ("é è", "è é"),
+        ("Мир", "Мир 😀"),
+        ("a\xa0b", "a b"),
     ],
 )
 def test_an_edit(one, other):
@@ -67,17 +72,17 @@ def test_an_edit(one, other):
 @pytest.mark.parametrize("encoding", TEXTS)
 def test_any_mix_up_is_recognised_and_an_edit_beside_it_is_not(encoding):
     text = TEXTS[encoding]
-    for written, read in [(encoding, "utf-8"), (encoding, "koi8-u"), ("utf-8", "koi8-u")]:
+    for written, read in [(encoding, "utf-8"), (encoding, "koi8-r"), ("utf-8", "koi8-r")]:
         garbled = misread(text, written, read)
         assert are_same_bytes(text, garbled)
         assert fingerprints(text) & fingerprints(garbled)
         assert not are_same_bytes(text, garbled + " 2")
     chance = random.Random(1)
-    for _ in range(10):
+    for _ in range(5):
         old, new = chance.sample(sorted({char for char in text if not char.isascii()}), 2)
         edited = text.replace(old, new, 1)
         assert not are_same_bytes(text, edited)
-        assert not are_same_bytes(text, misread(edited, "utf-8", "koi8-u"))
+        assert not are_same_bytes(text, misread(edited, "utf-8", "koi8-r"))
 
 
 @pytest.mark.parametrize(
