@@ -25,6 +25,8 @@ _UNSEEN = re.compile(f"[\\s\x7f-\x9f\ufffd{_INVISIBLE}]|&nbsp;")
 _C1 = bytes(range(0x80, 0xA0))
 _FROM_C1 = dict(zip(_C1, to_unicode(_C1, "cp1252"), strict=True))
 _NO_PUNCTUATION = dict.fromkeys(map(ord, _FROM_C1.values()))
+# Lost in some readings, or taken for the same letters as a C1 control is.
+_UNSURE_BYTES = _C1 + "\xa0ŠšŽž".encode("iso8859-2")
 _PIECE = re.compile(r"[\0-\x7f]+|.")
 # Digits and most punctuation read alike in every encoding. PostgreSQL takes this pattern too.
 NOT_SKELETON = "[^!-%'-:<-?]+"
@@ -59,7 +61,7 @@ def fingerprints(url: str) -> set[bytes]:
         if _fits(bare, encoding):
             raw = url.encode(encoding, "ignore")
             found |= {raw, bare.encode(encoding), raw.decode(errors="replace").encode()}
-    return {raw.translate(None, _C1 + b"\xa0") for raw in found}
+    return {raw.translate(None, _UNSURE_BYTES) for raw in found}
 
 
 def _garbles_to(text: str, garbled: str) -> bool:

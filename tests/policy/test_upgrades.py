@@ -98,3 +98,9 @@ def test_any_mix_up_is_recognised_and_an_edit_beside_it_is_not(encoding):
 )
 def test_of_dates_only_a_null_may_differ(stored, fields, expected):
     assert is_reread(stored, fields) is expected
+
+
+def test_a_url_is_found_though_a_c1_control_became_a_letter():
+    garbled = misread("/的书", "utf-8", "iso8859-2").replace("\x9a", "š").replace("\x84", "„")
+    assert fingerprints("/的书") & fingerprints(garbled)
+    assert are_same_bytes("/的书", garbled)
