@@ -23,7 +23,7 @@ from crawler.reports.probe.visit import probe
 from crawler.sources import Source
 from crawler.spider import SourceSpider
 from crawler.store import preview
-from crawler.store.records import Row
+from crawler.store.records import Row, news_among
 from crawler.store.sources import Selection, find_sources
 from crawler.util.jsonable import to_json
 from crawler.util.logs import quieten_scrapy, say, show_progress
@@ -120,7 +120,7 @@ class Command(command.Command):
         if not (source.id and rows):
             return News(len(rows), new=len(rows))
         with self.connect() as connection:
-            return preview.news_among(connection, source.id, rows, datetime.now(UTC))
+            return news_among(connection, rows, datetime.now(UTC))
 
 
 def _show(request: Request) -> None:

@@ -81,8 +81,7 @@ class Transaction:
             decisions = {}
             for result, state in old.items():
                 fresh = tuple((row.item, row.first_seen) for row in rows[result] if row.first_seen)
-                new = sum(row.is_new for row in rows[result])
-                news = News(len(rows[result]), new, len(fresh) - new, made[result][1])
+                news = records.news_of(rows[result], made[result][1])
                 decisions[result] = self._decide(state, result, news, now)
                 receipts[result] = Receipt(result, decisions[result], news, fresh, now)
             self._write(connection, old, decisions, now)

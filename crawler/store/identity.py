@@ -9,20 +9,26 @@ from typing import Any
 from crawler.policy.identity import Looks, is_another, renamed
 from crawler.store.database import Connection
 from crawler.store.records import Row
+from crawler.store.upgrades import follow_rereadings
 
-# Of the stored entries that share one link and title, only this many are compared.
-MOST_ALIKE = 200
+_BY_KEY = """
+    SELECT source_id, key, url, title, published, summary, content
+    FROM unnest(%b::bigint[], %b::bytea[]) AS given (source_id, key)
+    JOIN entries USING (source_id, key)"""
 
-_LOOKS = "key, url, title, published, summary, content"
-_CANDIDATES = f"""
-    SELECT source_id, {_LOOKS}
-    FROM unnest(%b::bigint[], %b::{{type}}[]) AS given (source_id, wanted),
-         LATERAL (SELECT {_LOOKS} FROM entries
-                  WHERE source_id = given.source_id AND {{column}} = wanted
-                  ORDER BY first_seen DESC LIMIT {MOST_ALIKE}) AS stored"""
-_BY_KEY = _CANDIDATES.format(column="key", type="bytea")
-_BY_LIKENESS = _CANDIDATES.format(column="likeness", type="bigint")
-_BY_LINK = _CANDIDATES.format(column="url", type="text")
+# Of the stored entries that share one link and title, only the latest 200 are compared.
+_BY_LIKENESS = """
+    SELECT source_id, stored.*
+    FROM unnest(%b::bigint[], %b::bigint[]) AS given (source_id, likeness),
+    LATERAL (SELECT key, url, title, published, summary, content FROM entries
+             WHERE source_id = given.source_id AND likeness = given.likeness
+             ORDER BY first_seen DESC LIMIT 200) AS stored"""
+
+_BY_LINK = """
+    SELECT source_id, stored.* FROM unnest(%b::bigint[], %b::text[]) AS given (source_id, url),
+    LATERAL (SELECT key, url, title, published, summary, content FROM entries
+             WHERE source_id = given.source_id AND url = given.url
+             ORDER BY first_seen DESC LIMIT 200) AS stored"""
 
 _REKEY = """
     UPDATE entries SET key = new_key, first_key = coalesce(first_key, key)
@@ -39,9 +45,10 @@ def rekey_entries(connection: Connection, rows: Sequence[Row]) -> bool:
     """Whether any stored entry's key was changed."""
     rows = [row for row in rows if not row.notes[0]]  # for backfill, nothing is stored yet
     displaced = _displace(connection, [row for row in rows if row.first_seen and not row.is_new])
+    reread = follow_rereadings(connection, rows)
     followed = _follow(connection, rows)
     _keep_ids_unique(connection, [row for row in rows if row.is_new])
-    return displaced or followed
+    return displaced or reread or followed
 
 
 def _displace(connection: Connection, changed: Sequence[Row]) -> bool:

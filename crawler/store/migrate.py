@@ -23,6 +23,9 @@ _CREATE = """
 # Through jsonb, since the column itself comes with a migration.
 _APPLIED = "SELECT version, to_jsonb(applied) ->> 'checksum' FROM revisit_migrations AS applied"
 
+_READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"
+_TAKE_LOCK = "SELECT pg_advisory_xact_lock(%s)"
+_NOTE_APPLIED = "INSERT INTO revisit_migrations VALUES (%s)"
 _FILL_IN = "UPDATE revisit_migrations SET checksum = %s WHERE version = %s AND checksum IS NULL"
 
 
@@ -48,13 +51,13 @@ def migrate(connection: psycopg.Connection[Any], migrations: dict[int, str] | No
     try:
         with connection.transaction():
             # Each statement must see what the process that held the lock before us committed.
-            connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
-            connection.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+            connection.execute(_READ_COMMITTED)
+            connection.execute(_TAKE_LOCK, [_LOCK])
             if not connection.execute(_MAY_WRITE).fetchone():  # creating needs a right of its own
                 connection.execute(_CREATE)
             for version in sorted(migrations.keys() - _verified(connection, checksums)):
                 connection.execute(migrations[version].encode())
-                connection.execute("INSERT INTO revisit_migrations VALUES (%s)", [version])
+                connection.execute(_NOTE_APPLIED, [version])
             for version, checksum in checksums.items():
                 connection.execute(_FILL_IN, [checksum, version])
     except (psycopg.ProgrammingError, psycopg.errors.ReadOnlySqlTransaction) as error:

@@ -1,24 +1,17 @@
-"""What a visit would start from and what it would change, read without writing."""
+"""What a visit would start from, read without a claim."""
 
-from collections.abc import Sequence
 from dataclasses import fields
-from datetime import datetime
 
 from psycopg.rows import dict_row
-from psycopg.sql import SQL, Identifier
 
-from crawler.model.decisions import News
 from crawler.model.state import State
 from crawler.policy.moves import goes_back_to_start
 from crawler.sources import Source
 from crawler.store.database import Connection
-from crawler.store.records import Row
 from crawler.util.urls import site_of
 
 _STATE = [field.name for field in fields(State)]
 _LOAD = "SELECT * FROM sources WHERE id = %s"
-_STORED = SQL("""
-    SELECT key, digest, {columns} FROM {table} WHERE source_id = %s AND key = ANY (%b::bytea[])""")
 
 
 def load_source(connection: Connection, source_id: int) -> tuple[Source, State] | None:
@@ -40,16 +33,3 @@ def load_source(connection: Connection, source_id: int) -> tuple[Source, State] 
         is_unread=row["record_count"] is None,
     )
     return source, State(**{name: row[name] for name in _STATE})
-
-
-def news_among(connection: Connection, source_id: int, rows: Sequence[Row], now: datetime) -> News:
-    new, changed = len(rows), 0
-    for table in {row.table for row in rows}:
-        by_key = {row.key: row for row in rows if row.table is table}
-        columns = SQL(", ").join(map(Identifier, table.columns))
-        query = _STORED.format(columns=columns, table=Identifier(table.name))
-        for key, digest, *stored in connection.execute(query, [source_id, list(by_key)]):
-            new -= 1
-            if (row := by_key[key]).digest != digest:
-                changed += not table.reconcile or table.reconcile(row, tuple(stored), now)
-    return News(len(rows), new, changed)

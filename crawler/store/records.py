@@ -9,10 +9,25 @@ from typing import Any
 from psycopg import adapters
 from psycopg.adapt import Dumper
 from psycopg.pq import Format
+from psycopg.sql import SQL, Composed, Identifier, Placeholder
 
-from crawler.store.database import Connection
+from crawler.model.decisions import News
+from crawler.store.database import Connection, scalar
 
 Values = tuple[Any, ...]
+
+_NEXT_CHANGE = "SELECT next_change()"
+_STORED = SQL("""
+    SELECT source_id, key, {columns}
+    FROM unnest(%b::bigint[], %b::bytea[]) AS given (source_id, key)
+    JOIN {table} USING (source_id, key)""")
+_TYPES = SQL("SELECT source_id, key, digest, change, {columns} FROM {table} LIMIT 0")
+_INSERT = SQL("COPY {table} (source_id, key, digest, change, {columns}) FROM STDIN (FORMAT binary)")
+_CHANGE = SQL("""
+    UPDATE {table} SET (changed_at, digest, change, {columns}) = (now(), %s, %s, {values})
+    WHERE source_id = %s AND key = %s""")
+_MEND = SQL("""
+    UPDATE {table} SET (digest, {columns}) = (%s, {values}) WHERE source_id = %s AND key = %s""")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,6 +54,8 @@ class Row:
     # Set by `write`.
     is_new: bool = False
     first_seen: datetime | None = None
+    # Set for `reconcile`: the stored record is in format version 1.
+    meets_v1: bool = False
 
 
 def digest_of(values: Values) -> bytes:
@@ -64,73 +81,81 @@ def write(connection: Connection, rows: Iterable[Row], now: datetime) -> None:
 
     The caller holds the lock on each row's source, so nobody else writes the same keys.
     """
+    for table, table_rows in _by_table(rows).items():
+        _compare(connection, table, table_rows, now)
+        if table.rekey and table.rekey(connection, table_rows):
+            _compare(connection, table, table_rows, now)
+        mended = _reconcile(connection, table, table_rows, now)
+        _run_many(
+            connection,
+            _sql(_MEND, table, table.columns),
+            [((r.digest, *r.values), r) for r in mended],
+        )
+        if fresh := [row for row in table_rows if row.first_seen]:
+            change, columns = scalar(connection, _NEXT_CHANGE), (*table.columns, *table.notes)
+            _insert(connection, table, [row for row in fresh if row.is_new], change)
+            changed = [((r.digest, change, *r.values, *r.notes), r) for r in fresh if not r.is_new]
+            _run_many(connection, _sql(_CHANGE, table, columns), changed)
+
+
+def news_among(connection: Connection, rows: Sequence[Row], now: datetime) -> News:
+    """What `write` would find, but for entries whose ids have changed. Nothing is written."""
+    for table, table_rows in _by_table(rows).items():
+        _compare(connection, table, table_rows, now)
+        _reconcile(connection, table, table_rows, now)
+    return news_of(rows)
+
+
+def news_of(rows: Sequence[Row], refusals: tuple[str, ...] = ()) -> News:
+    new = sum(row.is_new for row in rows)
+    return News(len(rows), new, sum(bool(row.first_seen) for row in rows) - new, refusals)
+
+
+def _by_table(rows: Iterable[Row]) -> dict[Table, list[Row]]:
     by_table: dict[Table, list[Row]] = {}
     for row in rows:
         by_table.setdefault(row.table, []).append(row)
-    for table, table_rows in by_table.items():
-        new, changed = _compare(connection, table, table_rows, now)
-        if table.rekey and table.rekey(connection, table_rows):
-            new, changed = _compare(connection, table, table_rows, now)
-        if changed and table.reconcile:
-            changed = _reconcile(connection, table, changed, now)
-        if new or changed:
-            (change,) = next(connection.execute("SELECT next_change()"))
-            _insert(connection, table, new, change)
-            _update(connection, table, changed, change)
+    return by_table
 
 
-def _compare(
-    connection: Connection, table: Table, rows: Sequence[Row], now: datetime
-) -> tuple[list[Row], list[Row]]:
+def _compare(connection: Connection, table: Table, rows: Sequence[Row], now: datetime) -> None:
     stored = _stored(connection, table, rows, ("digest", "first_seen"))
-    new, changed = [], []
     for row in rows:
         digest, first_seen = stored.get((row.source_id, row.key), (None, now))
         row.is_new = digest is None
         row.first_seen = None if digest == row.digest else first_seen
-        if row.is_new:
-            new.append(row)
-        elif row.first_seen:
-            changed.append(row)
-    return new, changed
 
 
 def _reconcile(connection: Connection, table: Table, rows: list[Row], now: datetime) -> list[Row]:
-    """The rows whose change is news. The others are brought up to date quietly."""
-    assert table.reconcile
-    stored = _stored(connection, table, rows, table.columns)
-    quiet = []
-    for row in rows:
-        before = stored[row.source_id, row.key]
-        if not table.reconcile(row, before, now):
-            row.first_seen = None
-            if row.values != before:
-                quiet.append((*row.values, row.digest, row.source_id, row.key))
-    _set(connection, table, [f"{name} = %s" for name in (*table.columns, "digest")], quiet)
-    return [row for row in rows if row.first_seen]
+    """Unmark the rows whose change is no news, and give those that are to be updated quietly."""
+    changed, mended = [row for row in rows if row.first_seen and not row.is_new], []
+    if changed and table.reconcile:
+        stored = _stored(connection, table, changed, (*table.columns, "format"))
+        for row in changed:
+            found = stored[row.source_id, row.key]
+            before, row.meets_v1 = found[:-1], found[-1] is None
+            if not table.reconcile(row, before, now):
+                row.first_seen = None
+                mended += [row] if row.values != before else []
+    return mended
 
 
 def _stored(
-    connection: Connection, table: Table, rows: Sequence[Row], columns: Sequence[str]
+    connection: Connection, table: Table, rows: Sequence[Row], columns: tuple[str, ...]
 ) -> dict[tuple[int, bytes], Values]:
-    found = connection.execute(
-        f"""SELECT source_id, key, {", ".join(columns)}
-            FROM unnest(%b::bigint[], %b::bytea[]) AS given (source_id, key)
-            JOIN {table.name} USING (source_id, key)""",
-        [[row.source_id for row in rows], [row.key for row in rows]],
-        binary=True,
-    )
+    keys = [[row.source_id for row in rows], [row.key for row in rows]]
+    found = connection.execute(_sql(_STORED, table, columns), keys, binary=True)
     return {row[:2]: row[2:] for row in found.fetchall()}
 
 
 def _insert(connection: Connection, table: Table, rows: Sequence[Row], change: int) -> None:
     if not rows:
         return
-    columns = ", ".join(("source_id", "key", "digest", "change", *table.columns, *table.notes))
+    columns = (*table.columns, *table.notes)
     with connection.cursor() as cursor:
-        described = cursor.execute(f"SELECT {columns} FROM {table.name} LIMIT 0").description
+        described = cursor.execute(_sql(_TYPES, table, columns)).description
         cursor.adapters.register_dumper(None, _JsonText)
-        with cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN (FORMAT binary)") as copy:
+        with cursor.copy(_sql(_INSERT, table, columns)) as copy:
             copy.set_types([column.type_code for column in described or ()])
             for row in rows:
                 copy.write_row(
@@ -138,21 +163,15 @@ def _insert(connection: Connection, table: Table, rows: Sequence[Row], change: i
                 )
 
 
-def _update(connection: Connection, table: Table, rows: Sequence[Row], change: int) -> None:
-    names = (*table.columns, *table.notes, "digest", "change")
-    _set(
-        connection,
-        table,
-        [*(f"{name} = %s" for name in names), "changed_at = now()"],
-        [(*row.values, *row.notes, row.digest, change, row.source_id, row.key) for row in rows],
-    )
-
-
-def _set(connection: Connection, table: Table, assignments: list[str], rows: list[Values]) -> None:
+def _run_many(connection: Connection, update: Composed, rows: list[tuple[Values, Row]]) -> None:
     if rows:
         with connection.cursor() as cursor:
-            cursor.executemany(
-                f"""UPDATE {table.name} SET {", ".join(assignments)}
-                    WHERE source_id = %s AND key = %s""",
-                rows,
-            )
+            cursor.executemany(update, [(*values, row.source_id, row.key) for values, row in rows])
+
+
+def _sql(statement: SQL, table: Table, columns: tuple[str, ...]) -> Composed:
+    return statement.format(
+        table=Identifier(table.name),
+        columns=SQL(", ").join(map(Identifier, columns)),
+        values=SQL(", ").join(Placeholder() * len(columns)),
+    )

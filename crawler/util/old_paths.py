@@ -13,13 +13,13 @@ MOVED = {
     "crawler.net.dispatch.Dispatcher": "crawler.engine.handler.DownloadHandler",
     "crawler.scheduler.SiteScheduler": "crawler.engine.scheduler.SiteScheduler",
     "crawler.spider_loader.SpiderLoader": "crawler.engine.spider_loader.SpiderLoader",
-    # No crawl runs without these, whatever EXTENSIONS says of them.
-    "crawler.extensions.loop_lag.LoopLag": "crawler.net.loop_lag.LoopLag",
-    "crawler.extensions.tally.Tally": "crawler.engine.tally.Tally",
-    "crawler.frontier.Frontier": "crawler.engine.frontier.Frontier",
-    "crawler.outages.Outages": "crawler.engine.outages.Outages",
-    "crawler.politeness.Politeness": "crawler.engine.politeness.Politeness",
-    "crawler.worker.Worker": "crawler.engine.worker.Worker",
+    # These were extensions of their own. No crawl runs without them, whatever EXTENSIONS says.
+    "crawler.extensions.loop_lag.LoopLag": "crawler.engine.wiring.Wiring",
+    "crawler.extensions.tally.Tally": "crawler.engine.wiring.Wiring",
+    "crawler.frontier.Frontier": "crawler.engine.wiring.Wiring",
+    "crawler.outages.Outages": "crawler.engine.wiring.Wiring",
+    "crawler.politeness.Politeness": "crawler.engine.wiring.Wiring",
+    "crawler.worker.Worker": "crawler.engine.wiring.Wiring",
 }
 
 

@@ -10,8 +10,6 @@ from crawler.store.queues import HOLD
 from crawler.store.sources import SOURCE_FIELDS, Selection, list_sources
 from tests.support.project import ROOT
 
-NOT_YET = {"records", "identity", "migrate"}
-
 STORE = ROOT / "crawler/store"
 PACKAGES = ("crawler", "middlewares", "pipelines", "spiders")
 KEYWORDS = re.compile(
@@ -58,7 +56,6 @@ def test_each_statement_is_whole_named_and_in_the_store():
     found = [
         f"{path.relative_to(ROOT)}:{line}"
         for path in files
-        if not (path.parent == STORE and path.stem in NOT_YET)
         for line in faults(path.read_text(), in_store=STORE in path.parents)
     ]
     assert found == []
