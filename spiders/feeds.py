@@ -20,8 +20,10 @@ ACCEPT = (
     "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, "
     "text/xml;q=0.9, application/json;q=0.8, */*;q=0.5"
 )
-_DEPTH = "scrapy.spidermiddlewares.depth.DepthMiddleware"
-_OFFSITE = "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware"
+_UNUSED = {
+    "SPIDER_MIDDLEWARES_BASE": "scrapy.spidermiddlewares.depth.DepthMiddleware",
+    "DOWNLOADER_MIDDLEWARES_BASE": "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware",
+}
 MOST_LINKS = 3
 USUAL_PATHS = ("feed", "rss", "feed.xml", "rss.xml", "atom.xml", "index.xml")
 
@@ -46,10 +48,10 @@ class FeedsSpider(SourceSpider):
         # A feed is a subscription: somebody asked for this very URL.
         if not flag("CRAWL_FEEDS_OBEY_ROBOTS", settings.get("CRAWL_FEEDS_OBEY_ROBOTS", False)):
             settings.set("ROBOTSTXT_OBEY", False, priority="spider")
-        # It has no use for these two, which cost time for each request and each entry.
-        settings["SPIDER_MIDDLEWARES_BASE"].pop(_DEPTH, None)
-        if not hasattr(cls, "allowed_domains"):
-            settings["DOWNLOADER_MIDDLEWARES_BASE"].pop(_OFFSITE, None)
+        # These two cost time for each request and each entry, and only a user's code needs them.
+        if cls is FeedsSpider and not (settings["SPIDER_MIDDLEWARES"] or settings["DEPTH_LIMIT"]):
+            for name, unused in _UNUSED.items():
+                settings.set(name, settings.getdict(name) | {unused: None}, priority="spider")
         super().update_settings(settings)
 
     def request_to(self, source: Source, url: str) -> Request:

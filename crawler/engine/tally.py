@@ -30,7 +30,8 @@ class FailureGroup:
 
 
 class Tally:
-    def __init__(self, stats: StatsCollector) -> None:
+    def __init__(self, stats: StatsCollector, *, is_logged: bool) -> None:
+        self._is_logged = is_logged
         self._stats = stats
         # `local` failures that had nothing to do with their source.
         self.machine_failures = 0
@@ -70,8 +71,9 @@ class Tally:
         elif state.last_detail and not state.last_error:
             self.add("sources/incomplete")
             logger.warning("source %d: %s", source_id, state.last_detail)
-        due = iso_time(state.next_fetch_at)
-        logger.debug("source %d: %s, %s, next due %s", source_id, outcome, state.status, due)
+        if self._is_logged:  # Scrapy filters at the handler, once the record has been made
+            due = iso_time(state.next_fetch_at)
+            logger.debug("source %d: %s, %s, next due %s", source_id, outcome, state.status, due)
 
     def _count_failure(self, url: str, failure: Failed, state: State) -> None:
         error = failure.error

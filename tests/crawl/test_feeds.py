@@ -280,3 +280,11 @@ def test_a_second_crawl_does_not_spoil_its_output_file(project, web):
     project.run("crawl", "feeds", "-o", "out.csv")
     with (project.folder / "out.csv").open() as file:
         assert [row["id"] for row in csv.DictReader(file)] == ["1", "2"]
+
+
+def test_the_plain_feeds_spider_runs_no_middleware_that_it_has_no_use_for(project):
+    log = project.crawl("-L", "INFO").stderr
+    assert "GatherMiddleware" in log
+    assert "DepthMiddleware" not in log
+    assert "OffsiteMiddleware" not in log
+    assert "DepthMiddleware" in project.crawl("-L", "INFO", "-s", "DEPTH_LIMIT=1").stderr
