@@ -16,6 +16,7 @@ from crawler.engine.scheduler import SiteScheduler
 from crawler.engine.visits import Visit
 from crawler.engine.wiring import Wiring
 from crawler.errors import FetchError, RevisitError, as_failure
+from crawler.model import meta
 from crawler.model.config import RunOptions
 from crawler.model.outcomes import ErrorClass, Failed
 from crawler.policy.claims import LOST_LEASES_TO_REST
@@ -108,7 +109,7 @@ class SourceSpider(Spider):
             return Visit(source, failure, source.lost_leases)
         try:
             request = self.request_for(source)
-            request.meta["source"] = source
+            request.meta[meta.SOURCE] = source
         except Exception as error:
             if not isinstance(error, FetchError):
                 self.logger.exception("source %d: request_for raised", source.id)

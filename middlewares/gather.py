@@ -60,15 +60,15 @@ class GatherMiddleware:
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in start:
-            if isinstance(output, Request) and "source" in output.meta:
-                self._open(Leg(Visit(output.meta["source"]), True, output.errback), output)
+            if isinstance(output, Request) and meta.SOURCE in output.meta:
+                self._open(Leg(Visit(output.meta[meta.SOURCE]), True, output.errback), output)
             yield output
 
     def process_spider_input(self, response: Response) -> None:
         if (request := response.request) and (leg := leg_of(request)):
             leg.visit.received(leg, request)
             if _is_unchanged(request):
-                request.callback = _read_nothing
+                request.callback = _read_nothing  # `conditional` found it unchanged
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
@@ -200,7 +200,7 @@ class GatherMiddleware:
 
     def _open(self, leg: Leg, request: Request) -> None:
         leg.visit.open_legs.add(leg)
-        request.meta.update({meta.LEG: leg, "source": leg.visit.source})
+        request.meta.update({meta.LEG: leg, meta.SOURCE: leg.visit.source})
         request.errback = self._errback
 
     def _spider_raised(

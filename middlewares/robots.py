@@ -41,7 +41,7 @@ class RobotsMiddleware:
         return cls(files, wiring.politeness, wiring.engine)
 
     async def process_request(self, request: Request) -> Request | Response | None:
-        wants_the_file = request.meta.pop("cached_robotstxt", False)
+        wants_the_file = request.meta.pop(meta.CACHED_ROBOTS, False)
         is_the_file = urlparse_cached(request).path == "/robots.txt"
         if request.meta.get("dont_obey_robotstxt") or (is_the_file and not wants_the_file):
             return None

@@ -122,7 +122,7 @@ class Committer:
 
     async def _commit(self, batch: list[Result]) -> None:
         """If a batch is refused, its halves are tried, down to the one result that is at fault."""
-        transaction = Transaction(self._worker.leases.worker, batch, self._decide)
+        transaction = Transaction(self._worker.leases, batch, self._decide)
         try:
             receipts = await self._worker.persist(lambda: self._store.run(transaction.run))
         except DatabaseUnavailable:

@@ -1,6 +1,8 @@
 """The keys that revisit uses in a request's `meta`."""
 
-# Spiders may set these.
+# Spiders may read or set these.
+SOURCE = "source"
+CACHED_ROBOTS = "cached_robotstxt"
 REVISION = "revision"
 SCROLLS = "render_scrolls"
 

@@ -8,10 +8,11 @@ from typing import Any
 from psycopg.rows import dict_row
 
 from crawler.model.decisions import Decision, News, Receipt
-from crawler.model.results import Result, Step, StreamResult
+from crawler.model.results import Result, StreamResult
 from crawler.model.state import State
 from crawler.store import parts, records, streams
 from crawler.store.database import Connection
+from crawler.store.leases import Leases
 from crawler.store.tables import rows_of
 
 Decide = Callable[[State, Result, News, datetime], Decision]
@@ -27,6 +28,7 @@ _LOCK = """
 
 _STILL_OURS = "SELECT id FROM sources WHERE id = ANY (%s) AND lease_owner = %s"
 
+# A step renews its lease too, since the frontier's renewal passes over a row that is locked.
 _UPDATE = """
     WITH marked AS (UPDATE workers SET committed_at = now() WHERE id = %(worker)s)
     UPDATE sources
@@ -41,7 +43,7 @@ _UPDATE = """
         etag = given.etag, last_modified = given.last_modified, body_hash = given.body_hash,
         site = given.site, fetch_url = given.fetch_url, discovered = given.discovered,
         lease_owner = given.lease_owner,
-        lease_until = CASE WHEN given.lease_owner IS NOT NULL THEN sources.lease_until END
+        lease_until = CASE WHEN given.lease_owner IS NOT NULL THEN now() + %(lease)s END
     FROM json_populate_recordset(NULL::sources, %(sources)s) AS given
     WHERE sources.id = given.id"""
 
@@ -56,8 +58,8 @@ _LAST_COMMIT = "SELECT committed_at FROM workers WHERE id = %s FOR SHARE"
 class Transaction:
     """Commits results, one for each source at most. It is safe to run again after an error."""
 
-    def __init__(self, worker: int, results: Sequence[Result], decide: Decide) -> None:
-        self._worker = worker
+    def __init__(self, leases: Leases, results: Sequence[Result], decide: Decide) -> None:
+        self._worker, self._lease = leases.worker, leases.lease
         self._results = results
         self._decide = decide
         self._in_doubt: tuple[datetime, dict[Result, Receipt]] | None = None
@@ -97,7 +99,7 @@ class Transaction:
         with connection.cursor(row_factory=dict_row) as cursor:
             for row in cursor.execute(_LOCK, [list(unseen), self._worker]):
                 result, now = unseen.pop(row.pop("id")), row.pop("now")
-                if row.pop("enabled") or not isinstance(result, Step):
+                if row.pop("enabled") or not isinstance(result, StreamResult):
                     old[result] = State(**row)
                 else:
                     lost.append(result)
@@ -116,8 +118,7 @@ class Transaction:
         sources = []
         for result, decision in decisions.items():
             id_, owner = result.source.id, self._worker if decision.keeps_lease else None
-            if decision.state or not owner:
-                sources.append(_columns(decision.state or old[result], id=id_, lease_owner=owner))
+            sources.append(_columns(decision.state or old[result], id=id_, lease_owner=owner))
             if decision.parts:
                 parts.save(connection, id_, decision.parts)
             if decision.forgets_old_parts:
@@ -129,7 +130,9 @@ class Transaction:
                 for attempt in attempts:
                     copy.write_row(attempt)
         given = json.dumps(sources, default=_as_sql_text)
-        connection.execute(_UPDATE, {"worker": self._worker, "sources": given})
+        connection.execute(
+            _UPDATE, {"worker": self._worker, "lease": self._lease, "sources": given}
+        )
 
 
 def _columns(state: State, **more: Any) -> dict[str, Any]:

@@ -102,9 +102,11 @@ class StreamReaders:
     async def _read(self, source: Source) -> StreamEnd | None:
         try:
             stream = self._stream_for(source)
-        except FetchError as error:
+        except Exception as error:
+            if not isinstance(error, FetchError):
+                logger.exception("source %d: stream_for raised", source.id)
             self._frontier.pass_over(source)
-            return await self._fail(source, error.outcome, NOT_A_STREAM_REST)
+            return await self._fail(source, as_failure(error), NOT_A_STREAM_REST)
         self._clients[source.id] = stream.client
         try:
             return StreamEnd(source, failure=await self._run_reader(source, stream))

@@ -52,6 +52,8 @@ HABITS = [
     (f"{SCRAPER}.__init__", "self.itemproc", OUTPUT),
     (f"{DOWNLOADER}.fetch", "self._enqueue_request", PACE),
     (f"{DOWNLOADER}.fetch", "self.active", "failures are judged before others can answer"),
+    ("scrapy.extensions.feedexport:FeedExporter", "self.slots", "-o is not written through"),
+    ("scrapy.extensions.feedexport:FeedSlot", "self.file", "-o is not written through"),
     ("scrapy.core.downloader:Slot", "lastseen", "a plain spider's first request waits"),
     (f"{PLAYWRIGHT}.__init__", "signals.engine_started", "it may start a browser with no guard"),
     (f"{PLAYWRIGHT}.__init__", "self.abort_request", "PLAYWRIGHT_ABORT_REQUEST does nothing"),

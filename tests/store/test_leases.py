@@ -10,7 +10,7 @@ from scrapy.utils.defer import deferred_from_coro
 from crawler import Entry
 from crawler.errors import DatabaseUnavailable
 from crawler.model.new_source import NewSource
-from crawler.model.results import Reply, VisitResult
+from crawler.model.results import Reply, StreamResult, VisitResult
 from crawler.policy.claims import Queue
 from crawler.policy.decide import decide
 from crawler.policy.schedule import Rules
@@ -37,7 +37,7 @@ def claim(connection, number, room=10, held=()):
 
 def commit(connection, number, source, title):
     result = VisitResult(source, (Entry(id="1", title=title),), reply=Reply(Validators(etag=title)))
-    return Transaction(number, [result], DECIDE).run(connection)[result]
+    return Transaction(worker(number), [result], DECIDE).run(connection)[result]
 
 
 def test_a_claim_leases_the_site_too_and_moves_no_due_time(project, connection):
@@ -110,9 +110,17 @@ def test_a_commit_that_is_repeated_gives_the_same_receipt(project, connection):
     project.add("http://one.test/")
     number, _ = workers.register(connection, "feeds", 60)
     result = VisitResult(claim(connection, number)[0], (Entry(id="1"),))
-    transaction = Transaction(number, [result], DECIDE)
+    transaction = Transaction(worker(number), [result], DECIDE)
     first, again = (transaction.run(connection)[result] for _ in range(2))
     assert (first.news.new, again) == (1, first)
+
+
+def test_a_step_renews_its_lease(project, connection):
+    project.add("http://one.test/")
+    result = StreamResult(claim(connection, 1)[0])
+    project.sql(EXPIRE)
+    Transaction(worker(1), [result], DECIDE).run(connection)
+    assert claim(connection, 2) == []
 
 
 def test_a_url_changed_by_sql_starts_afresh(project, connection):

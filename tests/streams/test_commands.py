@@ -34,3 +34,20 @@ def test_a_pause_stops_the_reader_and_a_resume_loses_nothing(project, reddit):
     await_all(project, reddit)
     assert project.count("gaps") == 0
     stop(reading)
+
+
+def test_a_spider_whose_stream_for_raises_costs_that_stream_alone(project, hackernews):
+    project.write_spider("""
+        from spiders import comments
+
+        class Faulty(comments.CommentsSpider):
+            name = "faulty"
+
+            def stream_for(self, source):
+                return {"https://news.ycombinator.com": super().stream_for}[source.url](source)
+    """)
+    project.add(HN, ALL, spider="faulty")
+    hackernews.post(3)
+    assert "stream_for raised" in project.crawl(spider="faulty").stderr
+    assert [project.source(url).last_error for url in (HN, ALL)] == [None, "local"]
+    assert project.count("sources WHERE lease_owner IS NOT NULL") == 0
