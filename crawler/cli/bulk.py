@@ -20,13 +20,12 @@ class Effect(NamedTuple):
 
 
 class BulkCommand(command.Command):
+    usage = "[options] [URL...]"
+
     @abstractmethod
     def change(
         self, connection: Connection, selection: Selection, opts: argparse.Namespace
     ) -> Effect: ...
-
-    def syntax(self) -> str:
-        return "[options] [URL...]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)

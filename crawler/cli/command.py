@@ -1,6 +1,7 @@
 """The base of every command: a user's mistake gets one line and a non-zero exit."""
 
 import argparse
+import logging
 import os
 import sys
 from abc import abstractmethod
@@ -29,6 +30,9 @@ INTERRUPTED = 130
 
 
 class Command(ScrapyCommand):
+    """A command's docstring is its help: a line for the list of commands, then a description."""
+
+    usage = ""
     requires_project = True
     requires_crawler_process = False
     passes_options_on = False
@@ -40,6 +44,15 @@ class Command(ScrapyCommand):
 
     @abstractmethod
     def execute(self, args: list[str], opts: argparse.Namespace) -> None: ...
+
+    def syntax(self) -> str:
+        return self.usage
+
+    def short_desc(self) -> str:
+        return (self.__doc__ or "").partition("\n")[0].removesuffix(".")
+
+    def long_desc(self) -> str:
+        return " ".join((self.__doc__ or "").partition("\n")[2].split()) or self.short_desc()
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -82,6 +95,10 @@ class Command(ScrapyCommand):
     def misused(self, message: str) -> NoReturn:
         say(f"revisit: {one_line(message)} (see `{program()} {self.name} --help`)")
         sys.exit(MISUSED)
+
+    def require_log_level(self, opts: argparse.Namespace) -> None:
+        if opts.loglevel and opts.loglevel not in logging.getLevelNamesMapping():
+            self.misused("-L takes DEBUG, INFO, WARNING or ERROR")
 
     def connect(self) -> Connection:
         return Database(Config.from_settings(self.settings)).connect()

@@ -76,10 +76,10 @@ def _spellings(url: str) -> list[str]:
     """As `add` would store it, and as typed, since a row inserted by SQL may be neither."""
     try:
         return [clean_url(url), url]
-    except ValueError as error:
+    except ValueError:
         if "://" in url:
             return [url]
-        raise RevisitError(str(error)) from None
+        raise
 
 
 def _site(text: str) -> str:

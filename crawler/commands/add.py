@@ -9,18 +9,14 @@ from crawler.util.times import parse_duration
 
 
 class Command(command.Command):
-    def syntax(self) -> str:
-        return "[options] URL_OR_FILE..."
+    """Add sources, or change their options.
 
-    def short_desc(self) -> str:
-        return "Add sources, or change their options"
+    Add sources. A file may be a list of URLs, OPML, CSV or JSON Lines; - reads standard input.
+    Adding a source again with changed options clears its park; options that are not given stay as
+    they are.
+    """
 
-    def long_desc(self) -> str:
-        return (
-            "Add sources. A file may be a list of URLs, OPML, CSV or JSON Lines; - reads standard "
-            "input. Adding a source again with changed options clears its park; options that are "
-            "not given stay as they are."
-        )
+    usage = "[options] URL_OR_FILE..."
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -39,7 +35,7 @@ class Command(command.Command):
         )
         parser.add_argument(
             "--tag",
-            action="append",
+            action="extend",
             default=[],
             type=command.argument(lambda tag: clean_tags([tag])),
             help="may be repeated",
@@ -57,9 +53,8 @@ class Command(command.Command):
         spiders = self.source_spiders()
         if opts.spider:
             self.require_spider(opts.spider)
-        tags = tuple(tag for cleaned in opts.tag for tag in cleaned)
         options = NewSource(
-            "", opts.spider, opts.every, opts.timeout, opts.exempt, tags, opts.render
+            "", opts.spider, opts.every, opts.timeout, opts.exempt, tuple(opts.tag), opts.render
         )
         addition = read_targets(args, options, spiders, "feeds", render_spider="pages")
         with self.connect() as connection:

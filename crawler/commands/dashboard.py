@@ -1,5 +1,4 @@
 import argparse
-import logging
 
 from scrapy.utils.log import configure_logging
 
@@ -11,17 +10,13 @@ DEFAULT_PORT = 8680
 
 
 class Command(command.Command):
-    def syntax(self) -> str:
-        return "[--port N] [--host ADDRESS] [--allow-host NAME]..."
+    """Serve a status page, /metrics and /healthz.
 
-    def short_desc(self) -> str:
-        return "Serve a status page, /metrics and /healthz"
+    Serve a read-only status page, Prometheus metrics at /metrics, and /healthz, which answers 503
+    on a stall. It prints its address and runs until it is stopped.
+    """
 
-    def long_desc(self) -> str:
-        return (
-            "Serve a read-only status page, Prometheus metrics at /metrics, and /healthz, which "
-            "answers 503 on a stall. It prints its address and runs until it is stopped."
-        )
+    usage = "[--port N] [--host ADDRESS] [--allow-host NAME]..."
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -53,8 +48,7 @@ class Command(command.Command):
 
         if args:
             self.misused("dashboard takes no arguments; give the port with --port")
-        if opts.loglevel and opts.loglevel not in logging.getLevelNamesMapping():
-            self.misused("-L takes DEBUG, INFO, WARNING or ERROR")
+        self.require_log_level(opts)
         configure_logging(self.settings)
         keep_log_plain()
         serve(self.settings, opts.host, opts.port, opts.allow_host)

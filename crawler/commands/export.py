@@ -1,6 +1,5 @@
 import argparse
 import sys
-from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
@@ -12,24 +11,20 @@ from crawler.cli.selection import add_filters, resolve, selection_of
 from crawler.errors import RevisitError
 from crawler.extensions.exporters import CsvExporter, JsonLinesExporter
 from crawler.store import changes, exports
-from crawler.store.database import Connection
+from crawler.store.database import Connection, Rows
 from crawler.store.sources import SOURCE_FIELDS, Selection, count_sources, list_sources
 from crawler.util.urls import hide_password
 
 
 class Command(command.Command):
-    def syntax(self) -> str:
-        return "entries|urls|pages|comments|sources|SPIDER [options] [SOURCE_URL...]"
+    """Write stored records or sources to standard output.
 
-    def short_desc(self) -> str:
-        return "Write stored records or sources to standard output"
+    Write stored records or sources to standard output. With --cursor-file, each call gives the
+    records that are new or changed since the last call with that file, and skips none. The file
+    moves only once the output is written.
+    """
 
-    def long_desc(self) -> str:
-        return (
-            "Write stored records or sources to standard output. With --cursor-file, each call "
-            "gives the records that are new or changed since the last call with that file, and "
-            "skips none. The file moves only once the output is written."
-        )
+    usage = "entries|urls|pages|comments|sources|SPIDER [options] [SOURCE_URL...]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -116,20 +111,17 @@ def _export(
         rows = exports.everything(connection, selection, window)
         if format_ == "csv":
             fields = exports.field_names(connection, selection, window)
-    with closing(rows):
-        _write(rows, format_, fields)
-
-
-def _write(rows: Iterable[dict[str, Any]], format_: str, fields: list[str]) -> None:
     output: Any = sys.stdout.buffer
-    if format_ == "opml":
-        write_opml(rows, output)
-        return
-    exporter = (
-        CsvExporter(output, fields_to_export=fields)
-        if format_ == "csv"
-        else JsonLinesExporter(output)
-    )
+    with closing(rows):
+        if format_ == "opml":
+            write_opml(rows, output)
+        elif format_ == "csv":
+            _write(rows, CsvExporter(output, fields_to_export=fields))
+        else:
+            _write(rows, JsonLinesExporter(output))
+
+
+def _write(rows: Rows, exporter: CsvExporter | JsonLinesExporter) -> None:
     try:
         for row in rows:
             exporter.export_item(row)

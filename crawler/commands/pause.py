@@ -7,14 +7,11 @@ from crawler.util.text import counted
 
 
 class Command(bulk.BulkCommand):
-    def short_desc(self) -> str:
-        return "Stop fetching sources, and keep their records"
+    """Stop fetching sources, and keep their records.
 
-    def long_desc(self) -> str:
-        return (
-            "Stop fetching sources until they are resumed. They keep their records, status and "
-            "validators. A running worker lets go of them, and stores nothing more for them."
-        )
+    Stop fetching sources until they are resumed. They keep their records, status and validators. A
+    running worker lets go of them, and stores nothing more for them.
+    """
 
     def change(
         self, connection: Connection, selection: Selection, opts: argparse.Namespace

@@ -1,5 +1,4 @@
 import argparse
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -11,7 +10,7 @@ from crawler.cli import command
 from crawler.cli.probe_report import report
 from crawler.cli.selection import resolve
 from crawler.engine.spider_loader import load_spiders
-from crawler.errors import DatabaseUnavailable, RevisitError
+from crawler.errors import DatabaseUnavailable
 from crawler.model.config import Config, number
 from crawler.model.decisions import News
 from crawler.model.outcomes import ErrorClass
@@ -32,18 +31,14 @@ from crawler.util.urls import hide_password, site_of
 
 
 class Command(command.Command):
-    def syntax(self) -> str:
-        return "[options] URL"
+    """Fetch one URL now, show timings and what would follow; store nothing.
 
-    def short_desc(self) -> str:
-        return "Fetch one URL now, show timings and what would follow; store nothing"
+    Fetch and parse one URL as a crawl would, under the same budget, and show where the time went,
+    what was parsed and what the schedule would do next. A source is fetched with its own spider and
+    options, but the URL need not be one. Nothing is stored.
+    """
 
-    def long_desc(self) -> str:
-        return (
-            "Fetch and parse one URL as a crawl would, under the same budget, and show where the "
-            "time went, what was parsed and what the schedule would do next. A source is fetched "
-            "with its own spider and options, but the URL need not be one. Nothing is stored."
-        )
+    usage = "[options] URL"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -71,8 +66,7 @@ class Command(command.Command):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
             self.misused("give one URL")
-        if opts.loglevel and opts.loglevel not in logging.getLevelNamesMapping():
-            self.misused("-L takes DEBUG, INFO, WARNING or ERROR")
+        self.require_log_level(opts)
         if (self.settings.getpriority("LOG_LEVEL") or 0) <= SETTINGS_PRIORITIES["project"]:
             quieten_scrapy()
         config = Config.from_settings(self.settings)
@@ -129,9 +123,6 @@ def _show(request: Request) -> None:
 
 
 def _as_new(url: str, spider: str | None) -> tuple[str, Source, State]:
-    try:
-        url = clean_url(url)
-    except ValueError as error:
-        raise RevisitError(str(error)) from None
+    url = clean_url(url)
     source = Source(id=0, url=url, site=site_of(url), is_unread=True)
     return spider or "feeds", source, State(next_fetch_at=datetime.now(UTC))

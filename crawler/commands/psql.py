@@ -13,16 +13,13 @@ from crawler.store.database import Database
 
 
 class Command(command.Command):
+    """Open psql on the database.
+
+    Open psql on the database. Options that are not listed here are passed on to it.
+    """
+
+    usage = "[PSQL_OPTION...]"
     passes_options_on = True
-
-    def syntax(self) -> str:
-        return "[PSQL_OPTION...]"
-
-    def short_desc(self) -> str:
-        return "Open psql on the database"
-
-    def long_desc(self) -> str:
-        return "Open psql on the database. Options that are not listed here are passed on to it."
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         database = Database(Config.from_settings(self.settings))

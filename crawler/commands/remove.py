@@ -14,14 +14,11 @@ SHOWN = 5
 
 
 class Command(bulk.BulkCommand):
-    def short_desc(self) -> str:
-        return "Delete sources with their records and history"
+    """Delete sources with their records and history.
 
-    def long_desc(self) -> str:
-        return (
-            "Delete sources with their records and history, for good. It asks first, unless each "
-            "source is named by the URL it was added with. To keep the records, use pause."
-        )
+    Delete sources with their records and history, for good. It asks first, unless each source is
+    named by the URL it was added with. To keep the records, use pause.
+    """
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)

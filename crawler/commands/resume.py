@@ -7,14 +7,11 @@ from crawler.util.text import counted
 
 
 class Command(bulk.BulkCommand):
-    def short_desc(self) -> str:
-        return "Fetch paused sources again"
+    """Fetch paused sources again.
 
-    def long_desc(self) -> str:
-        return (
-            "Fetch paused sources again. One that fell due meanwhile is due now; any other, a "
-            "parked one included, keeps its next check."
-        )
+    Fetch paused sources again. One that fell due meanwhile is due now; any other, a parked one
+    included, keeps its next check.
+    """
 
     def change(
         self, connection: Connection, selection: Selection, opts: argparse.Namespace

@@ -9,14 +9,11 @@ from crawler.util.text import counted
 
 
 class Command(bulk.BulkCommand):
-    def short_desc(self) -> str:
-        return "Make sources due now"
+    """Make sources due now.
 
-    def long_desc(self) -> str:
-        return (
-            "Make sources due now, whatever their status, and lift their sites' cooldowns. They "
-            "keep their validators and their count of failures until the next fetch."
-        )
+    Make sources due now, whatever their status, and lift their sites' cooldowns. They keep their
+    validators and their count of failures until the next fetch.
+    """
 
     def change(
         self, connection: Connection, selection: Selection, opts: argparse.Namespace

@@ -1,5 +1,4 @@
 import argparse
-import logging
 
 from scrapy.utils.log import configure_logging
 
@@ -10,18 +9,14 @@ from crawler.util.times import parse_duration
 
 
 class Command(command.Command):
-    def syntax(self) -> str:
-        return "[--scrapyd URL]... [--once]"
+    """Keep scrapyd jobs running for what is due.
 
-    def short_desc(self) -> str:
-        return "Keep scrapyd jobs running for what is due"
+    Start scrapyd jobs for spiders with due sources, keep comment streams running, replace jobs that
+    stall, and prune history. With no --scrapyd it runs a scrapyd of its own. When it ends, it stops
+    the jobs that it started.
+    """
 
-    def long_desc(self) -> str:
-        return (
-            "Start scrapyd jobs for spiders with due sources, keep comment streams running, "
-            "replace jobs that stall, and prune history. With no --scrapyd it runs a scrapyd of "
-            "its own. When it ends, it stops the jobs that it started."
-        )
+    usage = "[--scrapyd URL]... [--once]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -51,8 +46,7 @@ class Command(command.Command):
             self.misused("name each node with --scrapyd")
         if opts.project and not opts.scrapyd:
             self.misused("--project needs --scrapyd")
-        if opts.loglevel and opts.loglevel not in logging.getLevelNamesMapping():
-            self.misused("-L takes DEBUG, INFO, WARNING or ERROR")
+        self.require_log_level(opts)
         targets = find_targets(opts.scrapyd, opts.project)
         spiders = load_spiders(self.settings)
         configure_logging(self.settings)

@@ -1,25 +1,26 @@
 import argparse
-from collections.abc import Iterable
 from contextlib import closing
-from typing import Any
+from datetime import datetime
+from itertools import chain
 
 from crawler.cli import command
 from crawler.cli.selection import add_filters, resolve, selection_of
 from crawler.cli.tables import table
 from crawler.model.config import whole_number
 from crawler.store import reports
+from crawler.store.database import Row, Rows
 from crawler.store.sources import list_sources
 from crawler.util.jsonable import to_json
 from crawler.util.logs import say
 from crawler.util.times import relative_time
 
+_HEADER = ["URL", "SPIDER", "STATUS", "ERROR", "FAILURES", "FETCHED", "NEXT", "DETAIL"]
+
 
 class Command(command.Command):
-    def syntax(self) -> str:
-        return "[options] [URL...]"
+    """List sources with their state."""
 
-    def short_desc(self) -> str:
-        return "List sources with their state"
+    usage = "[options] [URL...]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -34,46 +35,32 @@ class Command(command.Command):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         selection = selection_of(args, opts)
-        with (
-            self.connect() as connection,
-            closing(
-                list_sources(connection, resolve(connection, args, selection)[0], opts.limit)
-            ) as sources,
-        ):
-            if opts.json:
-                _print_array(sources)
-                return
+        with self.connect() as connection:
+            resolved, _ = resolve(connection, args, selection)
             now = reports.now(connection)
-            lines = table(
-                ["URL", "SPIDER", "STATUS", "ERROR", "FAILURES", "FETCHED", "NEXT", "DETAIL"],
-                (
-                    [
-                        source["url"],
-                        source["spider"],
-                        source["status"],
-                        source["last_error"],
-                        source["error_count"],
-                        source["last_fetched_at"] and relative_time(source["last_fetched_at"], now),
-                        relative_time(max(source["next_fetch_at"], now), now)
-                        if source["enabled"]
-                        else "paused",
-                        source["last_detail"] or "",
-                    ]
-                    for source in sources
-                ),
-            )
-            header, first = next(lines), next(lines, None)
-            if first is None:
-                say(
-                    "There are no sources yet." if selection.is_everything else "No source matches."
-                )
-                return
-            print(header, first, sep="\n")
-            for line in lines:
-                print(line)
+            with closing(list_sources(connection, resolved, opts.limit)) as sources:
+                if opts.json:
+                    _print_array(sources)
+                elif first := next(sources, None):
+                    rows = (_cells(source, now) for source in chain([first], sources))
+                    for line in table(_HEADER, rows):
+                        print(line)
+                elif selection.is_everything:
+                    say("There are no sources yet.")
+                else:
+                    say("No source matches.")
 
 
-def _print_array(rows: Iterable[dict[str, Any]]) -> None:
+def _cells(source: Row, now: datetime) -> list[object]:
+    return [
+        *(source[name] for name in ("url", "spider", "status", "last_error", "error_count")),
+        source["last_fetched_at"] and relative_time(source["last_fetched_at"], now),
+        relative_time(max(source["next_fetch_at"], now), now) if source["enabled"] else "paused",
+        source["last_detail"] or "",
+    ]
+
+
+def _print_array(rows: Rows) -> None:
     print("[", end="")
     for number, row in enumerate(rows):
         print("," if number else "", to_json(row), sep="\n", end="")

@@ -20,18 +20,14 @@ from crawler.util.urls import hide_password, site_of
 
 
 class Command(command.Command):
-    def syntax(self) -> str:
-        return "[options] URL"
+    """Say why a source is quiet, and what would change that.
 
-    def short_desc(self) -> str:
-        return "Say why a source is quiet, and what would change that"
+    Say how a source last fared and what it is waiting for, with its recent attempts, its next check
+    and the commands that would change it. The URL may be the one that was added, or the one that
+    the source has moved to.
+    """
 
-    def long_desc(self) -> str:
-        return (
-            "Say how a source last fared and what it is waiting for, with its recent attempts, its "
-            "next check and the commands that would change it. The URL may be the one that was "
-            "added, or the one that the source has moved to."
-        )
+    usage = "[options] URL"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)

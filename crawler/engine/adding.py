@@ -81,10 +81,7 @@ def read_targets(
 
 def _read_target(target: str) -> Iterator[NewSource | Refusal]:
     if not _names_a_file(target):
-        try:
-            yield NewSource(clean_url(target))
-        except ValueError as error:
-            raise RevisitError(f"{error}") from None
+        yield NewSource(clean_url(target))
         return
     try:
         with sys.stdin.buffer if target == "-" else Path(target).expanduser().open("rb") as file:

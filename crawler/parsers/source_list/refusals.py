@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from crawler.errors import RevisitError
 from crawler.util.urls import hide_password
 
 _LONGEST_SHOWN = 120
@@ -22,7 +23,7 @@ class UnreadableList(ValueError):
     """The whole file is not a source list. The message names the cause and the fix."""
 
 
-class BadValue(ValueError):
+class BadValue(RevisitError, ValueError):
     def __init__(self, text: str, reason: str) -> None:
         self.text = _safe_to_print(text)
         self.reason = reason
