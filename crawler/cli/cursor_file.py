@@ -1,6 +1,5 @@
 """The file in which an export keeps its place."""
 
-import fcntl
 import json
 import os
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from crawler.errors import RevisitError
+from crawler.util.locks import try_exclusive
 
 LARGEST = 1024 * 1024
 _START_AFRESH = "name another file, or delete this one to export everything again"
@@ -87,21 +87,13 @@ def holding(name: str) -> Iterator[CursorFile]:
     except OSError as error:
         raise RevisitError(f"cannot write the cursor file {name}: {error.strerror}") from None
     with draft:
-        if not (_lock(draft) and _is_at(draft, draft_path)):
+        if not (try_exclusive(draft) and _is_at(draft, draft_path)):
             raise RevisitError(f"another export is using the cursor file {name}")
         try:
             yield CursorFile(name, path, draft)
         finally:
             if _is_at(draft, draft_path):
                 draft_path.unlink()
-
-
-def _lock(file: IO[bytes]) -> bool:
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _is_at(file: IO[bytes], path: Path) -> bool:

@@ -21,6 +21,7 @@ LARGEST_ANSWER = 8 * 1024 * 1024
 VERSIONS_TRIED = 3
 # scrapyd tries a broken egg afresh each time it is asked, and answers nobody meanwhile.
 BROKEN_EGG_REST = 60
+_NOT_SCRAPYD = "its answer is not scrapyd's"
 
 
 class NodeError(RevisitError):
@@ -53,31 +54,25 @@ class NodeClient:
             listing = await self._call("listjobs")
             jobs = self._jobs_in(listing)
             build, spiders = await self._find_build()
-            return Node(
-                name=one_line(f"{self.url} ({listing['node_name']})"),
-                jobs=jobs,
-                build=build,
-                spiders=frozenset(spiders),
-            )
+            name = one_line(f"{self.url} ({listing['node_name']})")
         except (LookupError, TypeError):
-            raise NodeError("its answer is not scrapyd's") from None
+            raise NodeError(_NOT_SCRAPYD) from None
+        return Node(name=name, jobs=jobs, build=build, spiders=frozenset(spiders))
 
     async def jobs(self) -> dict[str, Listed]:
         try:
             return self._jobs_in(await self._call("listjobs"))
         except (LookupError, TypeError):
-            raise NodeError("its answer is not scrapyd's") from None
+            raise NodeError(_NOT_SCRAPYD) from None
 
     async def start(self, job: str, spider: str, arguments: Mapping[str, str]) -> None:
         """Queue a job of the build that the last survey found."""
         fields = {**self._build, "spider": spider, "jobid": job, **arguments}
-        await self._call("schedule", fields, method="POST")
+        await self._call("schedule", fields)
 
     async def signal(self, job: str, project: str, signal: str) -> None:
         """Signal a running job, or take a pending one off the queue."""
-        await self._call(
-            "cancel", {"project": project, "job": job, "signal": signal}, method="POST"
-        )
+        await self._call("cancel", {"project": project, "job": job, "signal": signal})
 
     def _jobs_in(self, listing: Mapping[str, Any]) -> dict[str, Listed]:
         return {
@@ -118,13 +113,9 @@ class NodeClient:
         return None, []
 
     async def _call(
-        self,
-        endpoint: str,
-        fields: Mapping[str, str] | None = None,
-        *,
-        method: str = "GET",
-        patience: float | None = None,
+        self, endpoint: str, fields: Mapping[str, str] | None = None, patience: float | None = None
     ) -> dict[str, Any]:
+        method = "POST" if endpoint in ("schedule", "cancel") else "GET"
         patience = patience or self._patience
         body = bytearray()
         try:
@@ -160,7 +151,7 @@ def _parse(body: bytearray) -> dict[str, Any]:
     except (ValueError, RecursionError):
         answer = None
     if not isinstance(answer, dict) or "status" not in answer:
-        raise NodeError("its answer is not scrapyd's")
+        raise NodeError(_NOT_SCRAPYD)
     if answer["status"] != "ok":
         # The last line of a traceback names the cause.
         raise Refused(one_line(str(answer.get("message")).strip().rpartition("\n")[2]))

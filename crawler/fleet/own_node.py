@@ -11,7 +11,6 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
 
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
@@ -38,10 +37,7 @@ class OwnNode:
         self.target = Target(url, login=(USER, self._password))
         self._process = self._start()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._stop()
         self._listener.close()
         self._folder.cleanup()

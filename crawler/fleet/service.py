@@ -4,7 +4,7 @@ import asyncio
 import signal
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, closing
 
 import aiohttp
 from scrapy import Spider
@@ -63,7 +63,7 @@ class Service:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, self._on_signal)
         async with AsyncExitStack() as stack:
-            store = self._new_thread()
+            store = DatabaseThread(self._database, DATABASE_PATIENCE)
             stack.push_async_callback(store.close)
             # A kept connection would fail once after each restart of a node.
             connector = aiohttp.TCPConnector(force_close=True)
@@ -71,7 +71,7 @@ class Service:
             clients = [NodeClient(session, target) for target in self._targets]
             own_node = None
             if not clients:
-                own_node = stack.enter_context(OwnNode(self._settings, self._grace))
+                own_node = stack.enter_context(closing(OwnNode(self._settings, self._grace)))
                 clients = [NodeClient(session, own_node.target, LISTING_PATIENCE)]
             dispatcher = Dispatcher(
                 store,
@@ -83,7 +83,7 @@ class Service:
                     name for name, cls in self._spiders.items() if issubclass(cls, SourceSpider)
                 ],
             )
-            pruning = Pruning(self._new_thread())
+            pruning = Pruning(DatabaseThread(self._database, DATABASE_PATIENCE))
             rounds = asyncio.create_task(self._keep_dispatching(dispatcher, own_node))
             stopping = asyncio.create_task(self._stopping.wait())
             await asyncio.wait([rounds, stopping], return_when=asyncio.FIRST_COMPLETED)
@@ -113,9 +113,6 @@ class Service:
             await asyncio.sleep(self._every)
         if dispatcher.failures:
             raise RevisitError(f"{counted(dispatcher.failures, 'job')} failed")
-
-    def _new_thread(self) -> DatabaseThread:
-        return DatabaseThread(self._database, DATABASE_PATIENCE)
 
     def _on_signal(self) -> None:
         (self._hurry if self._stopping.is_set() else self._stopping).set()

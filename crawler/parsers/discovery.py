@@ -35,15 +35,10 @@ def feed_links(body: bytes, url: str, content_type: str | None) -> list[str]:
     if len(body) > MAX_PAGE_BYTES:
         # Cut between characters, or valid UTF-8 would look like something else.
         body = body[: body.rfind(b"<", 0, MAX_PAGE_BYTES) + 1]
-    page = decode(body, content_type)
-    links: list[dict[str, str]] = []
-    bases: list[str] = []
-    for name, attributes in _links_and_bases(page):
-        if name == "link":
-            links.append(attributes)
-        elif "href" in attributes:
-            bases.append(attributes["href"])
-    base = rebase(bases[0] if bases else None, public_base(url))
+    tags = list(_links_and_bases(decode(body, content_type)))
+    links = (attributes for name, attributes in tags if name == "link")
+    bases = (each["href"] for name, each in tags if name == "base" and "href" in each)
+    base = rebase(next(bases, None), public_base(url))
 
     ranks: dict[str, tuple[bool, bool]] = {}
     for link in islice(filter(_is_feed, links), MAX_FEED_LINKS):

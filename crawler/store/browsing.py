@@ -64,8 +64,6 @@ _PAGE = SQL("""
                JOIN sources USING (id)) ON true
     ORDER BY rank, id""")
 
-_SPIDERS_OF_URL = "SELECT count(*) FROM sources WHERE md5(url) = md5(%s)"
-
 _COUNT_RECORDS = SQL("""
     SELECT count(*) FROM (SELECT FROM {table} WHERE source_id = %s LIMIT %s) AS counted""")
 
@@ -156,11 +154,6 @@ def find_sources(connection: Connection, search: Search, place: Place) -> Source
 def _in_either_case(character: str) -> str:
     forms = {form for form in (character, character.lower(), character.upper()) if len(form) == 1}
     return "[" + "".join(f"\\U{ord(form):08x}" for form in sorted(forms)) + "]"
-
-
-def is_shared(connection: Connection, url: str) -> bool:
-    """Whether it is a source of more than one spider."""
-    return bool(scalar(connection, _SPIDERS_OF_URL, [url]) != 1)
 
 
 def latest_records(connection: Connection, source_id: int, limit: int) -> list[Records]:

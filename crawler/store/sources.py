@@ -148,15 +148,15 @@ def stored_urls(connection: Connection, spellings: list[str]) -> list[str]:
 
 
 def retry_sources(connection: Connection, selection: Selection) -> list[Touched]:
-    return _touch(connection, _RETRY, selection)
+    return [Touched(*row) for row in connection.execute(_RETRY, [selection.filters])]
 
 
 def pause_sources(connection: Connection, selection: Selection) -> list[Touched]:
-    return _touch(connection, _PAUSE, selection)
+    return [Touched(*row) for row in connection.execute(_PAUSE, [selection.filters])]
 
 
 def resume_sources(connection: Connection, selection: Selection) -> list[Touched]:
-    return _touch(connection, _RESUME, selection)
+    return [Touched(*row) for row in connection.execute(_RESUME, [selection.filters])]
 
 
 def remove_sources(connection: Connection, ids: Sequence[int]) -> Iterator[int]:
@@ -167,7 +167,3 @@ def remove_sources(connection: Connection, ids: Sequence[int]) -> Iterator[int]:
 
 def still_enabled(connection: Connection, ids: list[int]) -> set[int]:
     return {id_ for (id_,) in connection.execute(_STILL_ENABLED, [ids])}
-
-
-def _touch(connection: Connection, query: str, selection: Selection) -> list[Touched]:
-    return [Touched(*row) for row in connection.execute(query, [selection.filters])]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
-from prometheus_client import CollectorRegistry, Metric
+from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
@@ -64,7 +64,7 @@ class _Scrape(Collector):
         return self._metrics
 
 
-def scrape(connection: Connection, totals: Totals) -> CollectorRegistry:
+def scrape(connection: Connection, totals: Totals) -> Collector:
     state = status.gather(connection)
     workers = current_workers(connection, state["now"])
     spiders = sorted({*state["spiders"], *(worker["spider"] for worker in workers)})
@@ -74,9 +74,7 @@ def scrape(connection: Connection, totals: Totals) -> CollectorRegistry:
         *_work(totals.read(connection, state["now"]), spiders),
         *_streams(state["streams"]),
     ]
-    registry = CollectorRegistry()
-    registry.register(_Scrape(metrics))
-    return registry
+    return _Scrape(metrics)
 
 
 def _health(state: Mapping[str, Any], workers: list[Row], spiders: list[str]) -> Iterator[Metric]:

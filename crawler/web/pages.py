@@ -17,6 +17,7 @@ from crawler.store import browsing, dashboard, reports, workers
 from crawler.store.browsing import Place, Search
 from crawler.store.database import Connection, Row
 from crawler.store.history import history_of
+from crawler.store.sources import Selection, count_sources
 from crawler.web import trends
 
 OVERDUE_SHOWN = 8
@@ -95,7 +96,7 @@ def source(
         return None
     spider = spiders.get(history.source["spider"])
     why = Explanation(history, is_stream=hasattr(spider, "stream_for"), has_spider=bool(spider))
-    is_shared = browsing.is_shared(connection, history.source["url"])
+    is_shared = count_sources(connection, Selection(urls=[history.source["url"]])) != 1
     return {
         "now": history.now,
         "source": history.source,

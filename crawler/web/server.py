@@ -1,14 +1,13 @@
 """Listens until it is told to stop."""
 
-import asyncio
 import logging
 import os
-import signal
 import socket
 from collections.abc import Collection
 
 from aiohttp import web
 from scrapy.settings import Settings
+from yarl import URL
 
 from crawler.engine.spider_loader import load_spiders
 from crawler.errors import DatabaseUnavailable, RevisitError
@@ -30,13 +29,23 @@ def serve(settings: Settings, host: str, port: int, names: Collection[str]) -> N
             if database.embedded:
                 raise  # nobody else will start it
             logger.warning("The dashboard answers 503 for now: %s", error)
-        address = listener.getsockname()[0]
+        address, port = listener.getsockname()[:2]
         is_private = is_loopback(address)
         if not is_private:
             logger.warning("The dashboard has no login: all who can reach %s can read it", address)
         welcome = {host.lower(), *names} if is_private or names else None
         dashboard = Dashboard(database, config, spiders, welcome)
-        asyncio.run(_run(dashboard.application(), listener))
+        url = URL.build(scheme="http", host=address, port=port, path="/")
+        web.run_app(
+            dashboard.application(),
+            sock=listener,
+            print=lambda _: print(url, flush=True),
+            access_log=None,
+            keepalive_timeout=3630,  # outlasts a proxy's, so that the proxy closes first
+            shutdown_timeout=2,
+            # A request that nobody waits for any more gives up its place in the queue.
+            handler_cancellation=True,
+        )
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -50,19 +59,3 @@ def _listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         cause = os.strerror(error.errno or 0).lower()
         raise RevisitError(f"cannot listen on {host}, port {port}: {cause}") from None
-
-
-async def _run(app: web.Application, listener: socket.socket) -> None:
-    stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    # A request that nobody waits for any more gives up its place in the queue.
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2, handler_cancellation=True)
-    await runner.setup()
-    try:
-        site = web.SockSite(runner, listener)
-        await site.start()
-        print(f"{site.name}/", flush=True)
-        await stop.wait()
-    finally:
-        await runner.cleanup()

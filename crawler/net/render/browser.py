@@ -33,7 +33,7 @@ class Chromium:
         self._driver = driver
         self._browser = browser
         self._process = process
-        self._profile = _profile_of(process)
+        self._profile = _PROFILE.search(" ".join(process.cmdline()))
         ancestors = process.parents()
         # The driver, and any wrapper script between it and the browser.
         self._launchers = ancestors[: ancestors.index(psutil.Process())]
@@ -112,7 +112,7 @@ class Chromium:
                 process.kill()
         # The driver removes the profile, unless it was the one to die.
         if self._profile:
-            await asyncio.to_thread(shutil.rmtree, self._profile, ignore_errors=True)
+            await asyncio.to_thread(shutil.rmtree, self._profile[1], ignore_errors=True)
 
 
 class OnDemand:
@@ -159,11 +159,6 @@ async def _process_of(browser: Browser) -> psutil.Process:
     processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
     await session.detach()
     return psutil.Process(next(each["id"] for each in processes if each["type"] == "browser"))
-
-
-def _profile_of(process: psutil.Process) -> str | None:
-    found = _PROFILE.search(" ".join(process.cmdline()))
-    return found[1] if found else None
 
 
 def _is_running(process: psutil.Process) -> bool:

@@ -6,8 +6,7 @@ from typing import Any
 
 from crawler.items import Entry
 from crawler.parsers.dates import parse_date
-from crawler.parsers.feed.fields import finish_entries, join_names, make_enclosures
-from crawler.parsers.feed.model import Feed, NotAFeed
+from crawler.parsers.feed.model import Feed, NotAFeed, finish_entries, join_names, make_enclosures
 from crawler.parsers.links import web_url
 from crawler.parsers.markup import escape, sanitize
 from crawler.parsers.text import one_line

@@ -1,8 +1,16 @@
-"""What reading a feed gives."""
+"""What reading a feed gives, and the rules for it that every format shares."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from crawler.items import Entry
+from crawler.items import Enclosure, Entry
+from crawler.parsers.links import web_url
+from crawler.parsers.text import one_line, whole_number
+
+# The feed's author is copied into every entry, so a huge one would multiply the feed's size.
+MAX_INHERITED_AUTHOR = 1024
+
+_BLANK = Entry(id="")
 
 
 class NotAFeed(ValueError):
@@ -17,3 +25,30 @@ class Feed:
     ttl: int | None
     entries: list[Entry]
     cut_off: bool = False
+
+
+def join_names(names: Iterable[str | None]) -> str | None:
+    return ", ".join(dict.fromkeys(filter(None, names))) or None
+
+
+def make_enclosures(
+    candidates: Iterable[tuple[str | None, str | None, str | None]], base: str
+) -> list[Enclosure]:
+    """One enclosure for each URL among `candidates`, which are (link, media type, length)."""
+    by_url: dict[str, Enclosure] = {}
+    for link, media_type, length in candidates:
+        if url := web_url(link, base):
+            known = by_url.get(url) or Enclosure(url)
+            by_url[url] = Enclosure(
+                url, known.type or one_line(media_type or ""), known.length or whole_number(length)
+            )
+    return list(by_url.values())
+
+
+def finish_entries(entries: Iterable[Entry], feed_author: str | None) -> list[Entry]:
+    """Leave out entries that hold nothing, and credit the feed's author where none is named."""
+    kept = [entry for entry in entries if entry.id or entry != _BLANK]
+    if feed_author and len(feed_author) <= MAX_INHERITED_AUTHOR:
+        for entry in kept:
+            entry.author = entry.author or feed_author
+    return kept

@@ -6,7 +6,7 @@ from datetime import datetime
 from crawler.items import Entry
 from crawler.parsers.dates import parse_date
 from crawler.parsers.feed.constructs import HtmlReader, as_plain_text, text_of
-from crawler.parsers.feed.fields import join_names
+from crawler.parsers.feed.model import join_names
 from crawler.parsers.feed.names import Children, Names
 from crawler.parsers.feed.xml_links import read_links
 from crawler.parsers.markup import text_or_html

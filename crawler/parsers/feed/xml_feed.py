@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from crawler.parsers.feed.constructs import base_of, text_of
-from crawler.parsers.feed.fields import finish_entries
-from crawler.parsers.feed.model import Feed, NotAFeed
+from crawler.parsers.feed.model import Feed, NotAFeed, finish_entries
 from crawler.parsers.feed.names import Names, local_name
 from crawler.parsers.feed.xml_entry import read_author, read_entry, read_title
 from crawler.parsers.text import whole_number

@@ -2,7 +2,7 @@
 
 from crawler.items import Enclosure
 from crawler.parsers.feed.constructs import base_of, text_of
-from crawler.parsers.feed.fields import make_enclosures
+from crawler.parsers.feed.model import make_enclosures
 from crawler.parsers.feed.names import Children, local_name
 from crawler.parsers.links import web_url
 from crawler.parsers.text import unescape

@@ -3,9 +3,8 @@
 import re
 
 from crawler.parsers.charset import to_utf8
-from crawler.parsers.page.lines import MAX_CHARACTERS, tidy_lines
+from crawler.parsers.page.lines import MAX_CHARACTERS, PageText, UnreadablePage, tidy_lines
 from crawler.parsers.page.main_text import read_html
-from crawler.parsers.page.model import PageText, UnreadablePage
 
 __all__ = ["LARGEST_PAGE", "PageText", "UnreadablePage", "parse_page"]
 

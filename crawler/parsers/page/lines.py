@@ -1,9 +1,22 @@
-"""Text in a form that white space does not change."""
+"""A page's text, in a form that white space does not change."""
 
-from crawler.parsers.page.model import UnreadablePage
+from dataclasses import dataclass
+
 from crawler.parsers.text import printable
 
 MAX_CHARACTERS = 4_000_000
+
+
+class UnreadablePage(ValueError):
+    """The body has no text that can be read, or is over a limit. The message names the cause."""
+
+
+@dataclass(frozen=True)
+class PageText:
+    """`text` is "" for a page that shows none, such as a script-only shell or a scanned PDF."""
+
+    title: str | None
+    text: str
 
 
 def tidy(text: str) -> str:

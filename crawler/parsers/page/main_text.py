@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, groupby
 
 from crawler.parsers.page.landmarks import Landmark
-from crawler.parsers.page.model import PageText
+from crawler.parsers.page.lines import PageText
 from crawler.parsers.page.outline import Line, Outline, Region
 
 SHORTEST_MENU = 3

@@ -1,6 +1,6 @@
 """HTML reduced to its lines of text, and the landmarks that hold them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -8,8 +8,7 @@ from lxml import etree
 
 from crawler.parsers.html_tokens import HIDDEN_TAGS, INLINE_TAGS
 from crawler.parsers.page.landmarks import Landmark, landmark_of
-from crawler.parsers.page.lines import check_length, tidy
-from crawler.parsers.page.model import UnreadablePage
+from crawler.parsers.page.lines import UnreadablePage, check_length, tidy
 
 MAX_ELEMENTS = 200_000
 MAX_DEPTH = 1024
@@ -45,10 +44,11 @@ class Outline:
         self._blocks: list[tuple[Landmark | None, int]] = []  # each with its first line
         self._inside: Counter[Landmark | None] = Counter()
         self._open: list[str] = []
+        self._open_count: defaultdict[str, int] = defaultdict(int)
         self._pending: list[str] = []
         self._title: list[str] = []
         self._elements = self._characters = self._link_characters = self._empty_cells = 0
-        self._unseen = self._links = self._headings = self._drawings = 0
+        self._unseen = 0
         # lxml's stubs want a target that also takes bytes and comments.
         options: dict[str, Any] = {"target": self, "encoding": "utf-8", "huge_tree": True}
         parser = etree.HTMLParser(**options)
@@ -70,7 +70,7 @@ class Outline:
             self._pending.append(_CELL_START)
         elif tag not in _INLINE:
             self._start_block(landmark_of(tag, attributes))
-        self._count(tag, 1)
+        self._open_count[tag] += 1
 
     def end(self, _: str) -> None:
         if not self._open:
@@ -84,13 +84,13 @@ class Outline:
             self._end_block()
             if tag in ("tr", "table"):
                 self._empty_cells = 0
-        self._count(tag, -1)
+        self._open_count[tag] -= 1
 
     def data(self, text: str) -> None:
         if not self._unseen:
             self._pending.append(text)
-            self._link_characters += len("".join(text.split())) if self._links else 0
-        elif self._open[-1] == "title" and not self._drawings:
+            self._link_characters += len("".join(text.split())) if self._open_count["a"] else 0
+        elif self._open[-1] == "title" and not self._open_count["svg"]:
             self._title.append(text)
         else:
             return
@@ -99,14 +99,6 @@ class Outline:
 
     def close(self) -> None:
         self._end_line()
-
-    def _count(self, tag: str, step: int) -> None:
-        if tag == "a":
-            self._links += step
-        elif tag == "h1":
-            self._headings += step
-        elif tag == "svg":
-            self._drawings += step
 
     def _start_block(self, landmark: Landmark | None) -> None:
         self._end_line()
@@ -126,7 +118,7 @@ class Outline:
         if text.strip("| "):
             is_link = 2 * self._link_characters > len(text)
             text = ("| " * self._empty_cells + text).removeprefix("| ")
-            self.lines.append(Line(text, is_link, self._headings > 0 and not is_link))
+            self.lines.append(Line(text, is_link, self._open_count["h1"] > 0 and not is_link))
             self._empty_cells = 0
         else:
             # They tell which column the next line is in.

@@ -10,8 +10,7 @@ from pypdf import PdfReader, apply_configuration
 from pypdf.errors import FileNotDecryptedError, LimitReachedError
 from pypdf.generic import IndirectObject, PdfObject, StreamObject
 
-from crawler.parsers.page.lines import check_length, tidy, tidy_lines
-from crawler.parsers.page.model import PageText, UnreadablePage
+from crawler.parsers.page.lines import PageText, UnreadablePage, check_length, tidy, tidy_lines
 
 MAX_PAGES = 2_000
 MAX_CPU_SECONDS = 10

@@ -124,8 +124,6 @@ def _with_entities_expanded(body: bytes, root_start: int) -> bytes:
         limit = LARGEST_WITH_ENTITIES // 2**20
         raise SitemapTooLarge(f"over the limit of {limit} MiB for a file that declares entities")
     try:
-        # Latin-1 carries any bytes, at one byte of memory each.
-        text = expand_entities(prolog.decode("latin-1"), body[root_start:].decode("latin-1"))
+        return prolog + expand_entities(prolog, body[root_start:])
     except UnreadableXml as error:
         raise NotASitemap(str(error)) from None
-    return prolog + text.encode("latin-1")

@@ -42,7 +42,7 @@ def parse_xml(utf8: bytes, root_start: int, vocabulary: Vocabulary) -> Document:
     """
     prolog, utf8 = utf8[:root_start], utf8[root_start:]
     if b"<!ENTITY" in prolog:
-        utf8 = expand_entities(prolog.decode("latin-1"), utf8.decode("latin-1")).encode("latin-1")
+        utf8 = expand_entities(prolog, utf8)
     if (root := _parse_strictly(utf8, vocabulary)) is not None:
         return Document(root)
     text = without_forbidden(utf8).decode("latin-1")

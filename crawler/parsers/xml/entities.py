@@ -13,14 +13,14 @@ _REFERENCE_OR_CDATA = re.compile(rf"&{_NAME};|<!\[CDATA\[.*?(?:\]\]>|\Z)", re.S)
 _PREDEFINED = frozenset({"amp", "apos", "gt", "lt", "quot"})
 
 
-def expand_entities(prolog: str, text: str) -> str:
-    """`text` with the entities that `prolog` declares filled in. External ones are empty."""
-    if "<!ENTITY" not in prolog:
-        return text
+def expand_entities(prolog: bytes, body: bytes) -> bytes:
+    """`body` with the entities that `prolog` declares filled in. External ones are empty."""
+    # Latin-1 carries any bytes, at one byte of memory each.
+    declarations = _DECLARATION.findall(prolog.decode("latin-1"))
     # The first declaration of a name is the binding one.
     values = {
         name: double_quoted or single_quoted
-        for name, double_quoted, single_quoted in reversed(_DECLARATION.findall(prolog))
+        for name, double_quoted, single_quoted in reversed(declarations)
         if name not in _PREDEFINED
     }
     expanded: dict[str, str] = {}
@@ -43,4 +43,4 @@ def expand_entities(prolog: str, text: str) -> str:
             raise UnreadableXml(f"an entity bomb: entities add over {MAX_EXPANSION:,} characters")
         return expanded[name]
 
-    return expand(text, 0)
+    return expand(body.decode("latin-1"), 0).encode("latin-1")

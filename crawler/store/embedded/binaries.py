@@ -12,7 +12,7 @@ from pathlib import Path
 from crawler.errors import DatabaseUnavailable
 from crawler.store.embedded.account import is_root, server_account
 from crawler.store.embedded.folder import DataFolder, make_folder, sync
-from crawler.store.embedded.locks import open_lock
+from crawler.util.locks import open_lock
 
 OLDEST_MAJOR = 14
 SYSTEM_PATTERNS = (

@@ -20,8 +20,8 @@ from crawler.errors import DatabaseUnavailable
 from crawler.store.embedded import sockets
 from crawler.store.embedded.account import Account, initdb_account, route_to, server_account
 from crawler.store.embedded.folder import DataFolder, sync
-from crawler.store.embedded.locks import open_lock
 from crawler.store.embedded.log import ServerLog
+from crawler.util.locks import open_lock
 
 FAST_SHUTDOWN = signal.SIGINT
 SHUTDOWN_SECONDS = 120

@@ -3,6 +3,7 @@
 import socket
 import stat
 import struct
+from contextlib import suppress
 from pathlib import Path
 
 from crawler.store.embedded.account import server_account
@@ -77,18 +78,12 @@ def accepts_connections(socket_folder: Path) -> bool:
             connection.connect(str(socket_folder / SOCKET_NAME))
             connection.sendall(_with_length(greeting) + b"X" + _with_length(b""))
             reply = b""
-            while chunk := _receive(connection):
-                reply += chunk
+            with suppress(ConnectionResetError):  # A server that refuses us reads no goodbye.
+                while chunk := connection.recv(4096):
+                    reply += chunk
     except OSError:
         return False
     return bool(reply) and CANNOT_CONNECT_NOW not in reply
-
-
-def _receive(connection: socket.socket) -> bytes:
-    try:
-        return connection.recv(4096)
-    except ConnectionResetError:  # A server that refuses us does not read our goodbye.
-        return b""
 
 
 def _with_length(body: bytes) -> bytes:

@@ -4,6 +4,7 @@ import fcntl
 import io
 import os
 from pathlib import Path
+from typing import IO
 
 
 def open_lock(path: Path) -> io.FileIO:
@@ -12,7 +13,7 @@ def open_lock(path: Path) -> io.FileIO:
     return file
 
 
-def try_exclusive(file: io.FileIO) -> bool:
+def try_exclusive(file: IO[bytes]) -> bool:
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
