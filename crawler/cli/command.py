@@ -6,6 +6,7 @@ import os
 import sys
 from abc import abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn, TypeVar
 
 import psycopg
@@ -15,12 +16,13 @@ from scrapy.settings import Settings
 from crawler.cli.help import improve_help
 from crawler.engine.spider_loader import load_spiders
 from crawler.errors import RevisitError
-from crawler.model.config import Config
+from crawler.model.config import Config, whole_number
 from crawler.spider import SourceSpider
 from crawler.store.database import Connection, Database, describe
 from crawler.util.logs import say
 from crawler.util.program import program
 from crawler.util.text import one_line
+from crawler.util.times import parse_duration
 
 T = TypeVar("T")
 
@@ -129,3 +131,7 @@ def argument(convert: Callable[[str], T]) -> Callable[[str], T]:
             raise argparse.ArgumentTypeError(str(error)) from None
 
     return checked
+
+
+duration = argument(parse_duration)
+count = argument(partial(whole_number, "it"))

@@ -26,7 +26,6 @@ from crawler.store.records import Row, news_among
 from crawler.store.sources import Selection, find_sources
 from crawler.util.jsonable import to_json
 from crawler.util.logs import quieten_scrapy, say, show_progress
-from crawler.util.times import parse_duration
 from crawler.util.urls import hide_password, site_of
 
 
@@ -49,10 +48,7 @@ class Command(command.Command):
             help="load it in a browser; without --spider, either form means the pages spider",
         )
         parser.add_argument(
-            "--timeout",
-            metavar="DURATION",
-            type=command.argument(parse_duration),
-            help="try another budget",
+            "--timeout", metavar="DURATION", type=command.duration, help="try another budget"
         )
         parser.add_argument(
             "--follow-ups",

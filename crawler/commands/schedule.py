@@ -5,7 +5,6 @@ from scrapy.utils.log import configure_logging
 from crawler.cli import command
 from crawler.engine.spider_loader import load_spiders
 from crawler.util.logs import keep_log_plain
-from crawler.util.times import parse_duration
 
 
 class Command(command.Command):
@@ -31,7 +30,7 @@ class Command(command.Command):
         parser.add_argument("--once", action="store_true", help="one round; wait for its jobs")
         parser.add_argument(
             "--every",
-            type=command.argument(parse_duration),
+            type=command.duration,
             default=10,
             metavar="TIME",
             help="the pause between rounds (default: 10s)",

@@ -6,7 +6,6 @@ from itertools import chain
 from crawler.cli import command
 from crawler.cli.selection import add_filters, resolve, selection_of
 from crawler.cli.tables import table
-from crawler.model.config import whole_number
 from crawler.store import reports
 from crawler.store.database import Row, Rows
 from crawler.store.sources import list_sources
@@ -26,12 +25,7 @@ class Command(command.Command):
         super().add_options(parser)
         add_filters(parser)
         parser.add_argument("--json", action="store_true", help="a JSON array with every field")
-        parser.add_argument(
-            "--limit",
-            metavar="N",
-            type=command.argument(lambda text: whole_number("it", text)),
-            help="list N at most",
-        )
+        parser.add_argument("--limit", metavar="N", type=command.count, help="list N at most")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         selection = selection_of(args, opts)

@@ -6,7 +6,7 @@ from crawler.cli import account, command
 from crawler.cli.selection import resolve
 from crawler.engine.spider_loader import load_spiders
 from crawler.errors import RevisitError
-from crawler.model.config import Config, whole_number
+from crawler.model.config import Config
 from crawler.reports import why
 from crawler.reports.explanation import Explanation
 from crawler.reports.remedies import remedies
@@ -35,7 +35,7 @@ class Command(command.Command):
         parser.add_argument(
             "--limit",
             metavar="N",
-            type=command.argument(lambda text: whole_number("it", text)),
+            type=command.count,
             default=10,
             help="how many attempts to show (default: 10)",
         )
