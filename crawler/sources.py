@@ -34,6 +34,9 @@ class Source:
     worked_as_added: bool = False
     # It has never been read, so what this visit finds is backfill.
     is_unread: bool = False
+    status: str = "new"
+    # How many of its latest failures were shared with many sites, and so not counted.
+    incident_count: int = 0
 
     def __repr__(self) -> str:
         return f"<Source {self.id} {hide_password(self.url)}>"

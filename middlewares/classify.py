@@ -64,7 +64,9 @@ class ClassifyMiddleware:
             need = Need.RESOLVER if in_dns else Need.INTERNET if trace.is_public else Need.ROUTE
             # By where it began, so that one site's bad redirects are not many silent sites.
             site = site_of(request.meta.get("redirect_urls", [request.url])[0])
-            error.miss = Miss(site, request.meta[meta.BEGAN], time.monotonic(), need)
+            began = request.meta[meta.BEGAN]
+            received = trace.flowing(within=request.meta[meta.BUDGET].seconds / 3)
+            error.miss = Miss(site, began, time.monotonic(), need, received, trace.expected)
         if error is not exception:
             raise error from exception
 

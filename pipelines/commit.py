@@ -1,6 +1,5 @@
 """Freezes each visit or part that has ended into a result, and has it committed."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -8,21 +7,21 @@ from scrapy.exceptions import DropItem
 
 from crawler.engine.committer import Committer, NotStored
 from crawler.engine.frontier import Frontier
-from crawler.engine.outages import Outages
+from crawler.engine.judge import Judge
 from crawler.engine.visits import Part, Visit
 from crawler.engine.wiring import Wiring
 
 
 class CommitPipeline:
-    def __init__(self, committer: Committer, outages: Outages, frontier: Frontier) -> None:
+    def __init__(self, committer: Committer, judge: Judge, frontier: Frontier) -> None:
         self._committer = committer
-        self._outages = outages
+        self._judge = judge
         self._frontier = frontier
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         work = Wiring.from_crawler(crawler).require_work()
-        return cls(work.committer, work.outages, work.frontier)
+        return cls(work.committer, work.judge, work.frontier)
 
     async def process_item(self, item: Any) -> Any:
         # Waiting here keeps the response in Scrapy's scraper slot, which is the back-pressure.
@@ -36,12 +35,13 @@ class CommitPipeline:
 
     async def _commit_visit(self, visit: Visit) -> None:
         if result := visit.end():
-            if result.failure:
-                result = replace(result, failure=await self._outages.judge(result.failure))
-            await self._committer.finish(result)
+            judged = await self._judge.visit(result)
+            if result.failure and not judged.failure:
+                self._frontier.allow_one_more()
+            await self._committer.finish(judged)
 
     async def _commit_part(self, visit: Visit, part: Part) -> None:
-        result = visit.end_part(part, part.failure and await self._outages.judge(part.failure))
+        result = visit.end_part(part, part.failure and await self._judge.part(part.failure))
         try:
             receipt = await self._committer.step(result)
         except NotStored as error:

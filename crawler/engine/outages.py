@@ -5,6 +5,7 @@ import logging
 import time
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import psycopg
 from scrapy import Request
@@ -22,7 +23,6 @@ from crawler.policy.evidence import SILENT_SITES, Evidence, Verdict
 from crawler.store.outages import Witness, note_outage
 from crawler.util.text import one_line
 from crawler.util.times import rough_duration
-from crawler.util.urls import site_of
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +30,8 @@ logger = logging.getLogger(__name__)
 GRACE = 0.3
 # In an outage they are asked again after a tenth of its length, within these bounds.
 SHORTEST_PAUSE, LONGEST_PAUSE = 1, 30
+# Once a fetch has used this share of its budget, something must show that the network works.
+OVERDUE_SHARE = 0.6
 _NO_DATABASE = (DatabaseUnavailable, psycopg.Error)
 
 
@@ -53,6 +55,8 @@ class Outages:
         self._waiting: dict[Miss, asyncio.Future[Verdict]] = {}
         self._watching: asyncio.Task[None] | None = None
         self._reported: str | None = None
+        self._sounding: asyncio.Task[None] | None = None
+        self._last_answer = 0.0
 
     @property
     def cause(self) -> str | None:
@@ -78,6 +82,40 @@ class Outages:
         detail = one_line(f"{excuse}; {failure.error}: {failure.detail}")
         return replace(failure, error=ErrorClass.LOCAL, detail=detail)
 
+    def was_silent_at(self, moment: float) -> bool:
+        return self._evidence[Need.ROUTE].was_silent_at(moment)
+
+    def open(self) -> None:
+        self._sounding = asyncio.create_task(self._keep_sounding())
+
+    async def _keep_sounding(self) -> None:
+        """A witness that is asked only after a timeout cannot speak for the time before it."""
+        looked_at = time.monotonic()
+        while True:
+            await asyncio.sleep(GRACE)
+            now, since = time.monotonic(), looked_at
+            looked_at = now
+            downloads = [each.meta for each in self._engine.downloads if meta.BEGAN in each.meta]
+            if not self.cause and any(self._is_overdue(each, since, now) for each in downloads):
+                with suppress(*_NO_DATABASE):
+                    await self._sound({each[meta.SITE_REACHED] for each in downloads})
+
+    def _is_overdue(self, download: dict[str, Any], since: float, now: float) -> bool:
+        """Whether it has just become so, with no answer from anywhere for half of its time."""
+        began, trace = download[meta.BEGAN], download.get(meta.TRACE)
+        patience = OVERDUE_SHARE * download[meta.BUDGET].seconds
+        is_quiet = self._last_answer < began + patience / 2
+        return bool(trace) and is_quiet and since < began + patience <= now
+
+    async def _sound(self, waiting: set[str]) -> None:
+        chosen = await self._witnesses.choose(waiting, Need.ROUTE, self._politeness.cooling_for)
+        if witnesses := {site: each for site, each in chosen.items() if site not in waiting}:
+            asked_at = time.monotonic()
+            self._evidence[Need.ROUTE].asked(asked_at)
+            await self._witnesses.ask(
+                witnesses, Need.ROUTE, self._answered, lambda: self._last_answer > asked_at
+            )
+
     async def _verdict(self, miss: Miss) -> Verdict:
         self._evidence[miss.need].missed(miss)
         verdict = self._waiting.setdefault(miss, asyncio.get_running_loop().create_future())
@@ -86,8 +124,8 @@ class Outages:
             self._watching = asyncio.create_task(self._watch())
         return await asyncio.shield(verdict)
 
-    def downloaded(self, request: Request) -> None:
-        site, trace = site_of(request.url), request.meta.get(meta.TRACE) or Trace()
+    def downloaded(self, site: str, request: Request) -> None:
+        trace = request.meta.get(meta.TRACE) or Trace()
         needs = trace.vouches_for
         if request.method == "GET" and not site.endswith(".onion"):
             budget = request.meta.get(meta.BUDGET)
@@ -96,8 +134,9 @@ class Outages:
         self._answered(site, request.meta[meta.BEGAN], needs)
 
     def _answered(self, site: str, began: float, needs: list[Need]) -> None:
+        self._last_answer = time.monotonic()
         for need in needs:
-            self._evidence[need].answered(site, began, time.monotonic())
+            self._evidence[need].answered(site, began, self._last_answer)
         self._settle(list(self._waiting))
 
     def _settle(self, misses: list[Miss], otherwise: Verdict | None = None) -> None:
@@ -158,7 +197,7 @@ class Outages:
     def _others_may_yet_answer(self, misses: list[Miss]) -> bool:
         """With no witness, failures that come at once must not outvote fetches under way."""
         waited = time.monotonic() - min(miss.ended for miss in misses)
-        is_busy = self._engine.is_downloading or (
+        is_busy = bool(self._engine.downloads) or (
             len({miss.site for miss in misses}) < SILENT_SITES and self._engine.has_queued_requests
         )
         return is_busy and waited < 2 * self._worker.config.fetch_timeout
@@ -183,6 +222,8 @@ class Outages:
         return RevisitError(f"an outage{length}: {self.cause}; no source was blamed")
 
     async def close(self) -> None:
+        if self._sounding:
+            self._sounding.cancel()
         if self._watching:
             self._watching.cancel()
             with suppress(*_NO_DATABASE):

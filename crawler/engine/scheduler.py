@@ -6,6 +6,7 @@ nothing but itself, and a shutdown waits only for transfers that have begun.
 
 import asyncio
 import heapq
+import time
 from collections import Counter, OrderedDict
 from itertools import count
 from typing import Self
@@ -21,13 +22,17 @@ from crawler.errors import RevisitError
 from crawler.model import meta
 from crawler.net.hooks import Downloader, Engine
 from crawler.policy.claims import LONGEST_HOLD
+from crawler.policy.traffic import Traffic
 from crawler.util.urls import site_of
 
 
 class SiteScheduler(BaseScheduler):
-    def __init__(self, engine: Engine, politeness: Politeness, render_slots: int) -> None:
+    def __init__(
+        self, engine: Engine, politeness: Politeness, traffic: Traffic, render_slots: int
+    ) -> None:
         self._engine = engine
         self._politeness = politeness
+        self._traffic = traffic
         self._queues: dict[str, list[tuple[int, float, int, Request]]] = {}
         self._arrivals = count()
         self._open_sites: OrderedDict[str, None] = OrderedDict()
@@ -43,7 +48,9 @@ class SiteScheduler(BaseScheduler):
         wiring, downloader = Wiring.from_crawler(crawler), crawler.engine.downloader
         if not isinstance(downloader, Downloader):
             raise RevisitError("a SourceSpider needs its own downloader: do not set DOWNLOADER")
-        scheduler = cls(wiring.engine, wiring.politeness, wiring.config.render_slots)
+        scheduler = cls(
+            wiring.engine, wiring.politeness, wiring.traffic, wiring.config.render_slots
+        )
         downloader.on_leaving = scheduler._note_finished
         return scheduler
 
@@ -65,7 +72,9 @@ class SiteScheduler(BaseScheduler):
         return True
 
     def next_request(self) -> Request | None:
-        while self._open_sites:
+        while self._open_sites and len(self._downloading) + 1 <= self._traffic.limit(
+            time.monotonic()
+        ):
             site, _ = self._open_sites.popitem(last=False)
             # Much may have changed since it opened.
             if self._may_go(site):

@@ -12,6 +12,7 @@ from scrapy.exceptions import NotConfigured
 from crawler.engine.committer import Committer
 from crawler.engine.frontier import Frontier
 from crawler.engine.handover import Handover
+from crawler.engine.judge import Judge
 from crawler.engine.outages import Outages
 from crawler.engine.parser_queue import ParserQueue
 from crawler.engine.politeness import Politeness
@@ -26,6 +27,7 @@ from crawler.net.handler import HttpHandler
 from crawler.net.hooks import Engine
 from crawler.net.loop_lag import LoopLag
 from crawler.policy.schedule import Rules
+from crawler.policy.traffic import Traffic
 
 if TYPE_CHECKING:
     from crawler.net.render import RenderHandler
@@ -40,6 +42,7 @@ class Work:
 
     worker: Worker
     outages: Outages
+    judge: Judge
     frontier: Frontier
     tally: Tally
     committer: Committer
@@ -54,6 +57,7 @@ class Wiring:
         self.engine = Engine(crawler)
         self.lag = LoopLag()
         self.politeness = Politeness(crawler.settings)
+        self.traffic = Traffic(self.config.fetch_timeout)
         self.parsers = ParserQueue()
         self.http = HttpHandler(self.config, self.lag)
         # A plain Scrapy spider has no such options, and nor has a probe.
@@ -98,12 +102,13 @@ class Wiring:
         rules = Rules(config.recheck, config.park_after, spider.max_retry_after)
         is_logged = settings["LOG_LEVEL"] in ("DEBUG", 10)
         tally = Tally(stats, is_logged=is_logged)
+        judge = Judge(worker, self.engine, outages, self.traffic, tally)
         handover = Handover(self.engine, stats, is_logged=is_logged)
         committer = Committer(worker, frontier, rules, self.parsers, tally, handover)
-        self._on(signals.response_downloaded, outages.downloaded)
-        self._on(worker_started, frontier.open)
+        self._on(signals.response_downloaded, judge.downloaded)
+        self._on(worker_started, frontier.open, outages.open)
         self._on(signals.spider_closed, worker.stop, outages.close, frontier.close)
-        return Work(worker, outages, frontier, tally, committer)
+        return Work(worker, outages, judge, frontier, tally, committer)
 
     def _on(self, signal: object, *receivers: Callable[..., object]) -> None:
         for receiver in receivers:

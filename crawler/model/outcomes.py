@@ -50,12 +50,15 @@ class Need(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Miss:
-    """A request that got no answer."""
+    """A request that got no whole answer."""
 
     site: str
     began: float
     ended: float
     need: Need = Need.ROUTE
+    # How many bytes of the body had come, if they were still coming, and how many were to.
+    received: int = 0
+    expected: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +71,8 @@ class Failed:
     phase: str | None = None
     # For a failure that an outage of ours could explain.
     miss: Miss | None = None
+    # The class of a failure that is `local` because many sites had it together.
+    incident: ErrorClass | None = None
 
 
 @dataclass(frozen=True, slots=True)

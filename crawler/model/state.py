@@ -26,6 +26,8 @@ class State:
     broken_count: int = 0
     trouble_count: int = 0
     miss_count: int = 0
+    incident: str | None = None
+    incident_count: int = 0
     interval_seconds: int = HOUR
     record_count: int | None = None
     pinned: bool = False

@@ -43,6 +43,10 @@ class Trace:
     # It dialled a public address, or went through Tor.
     is_public: bool = False
     wants_fresh_lookup: bool = False
+    # How many bytes of the body have come, and how many its server announced.
+    received: int = 0
+    expected: int | None = None
+    received_at: float = 0
     # When each phase began, by the monotonic clock.
     marks: list[tuple[str, float]] = field(default_factory=list)
 
@@ -52,6 +56,10 @@ class Trace:
     @property
     def vouches_for(self) -> list[Need]:
         return vouches_for(is_public=self.is_public, looked_up=self.looked_up)
+
+    def flowing(self, within: float) -> int:
+        """The bytes of its body so far, unless they have stopped coming."""
+        return self.received if time.monotonic() - self.received_at < within else 0
 
     def enter(self, phase: str) -> None:
         if phase != self.phase:

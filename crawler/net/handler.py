@@ -3,6 +3,7 @@
 import os
 import resource
 import ssl
+import time
 from contextlib import suppress
 from functools import cache
 
@@ -91,7 +92,7 @@ class HttpHandler:
             ):
                 trace.enter("reading the body")
                 body = await _read(
-                    reply, request.meta.get("download_maxsize", self._config.max_size)
+                    reply, trace, request.meta.get("download_maxsize", self._config.max_size)
                 )
         except (TimeoutError, FetchError, aiohttp.ClientError, aiohttp.http.HttpProcessingError):
             # An error's status says more than its broken body does.
@@ -118,14 +119,15 @@ def _url_of(request: Request) -> URL:
         raise FetchError(ErrorClass.FETCH_FAILED, f"{request.url} is not a URL: {error}") from None
 
 
-async def _read(reply: aiohttp.ClientResponse, max_size: int) -> bytes:
+async def _read(reply: aiohttp.ClientResponse, trace: Trace, max_size: int) -> bytes:
     if reply.method == "HEAD" or 300 <= reply.status < 400:
         return b""
     if max_size and (reply.content_length or 0) > max_size:
         raise too_large(max_size)
-    body = bytearray()
+    body, trace.expected = bytearray(), reply.content_length
     async for chunk in reply.content.iter_any():
         body += chunk
+        trace.received, trace.received_at = len(body), time.monotonic()
         if max_size and len(body) > max_size:
             raise too_large(max_size)
     return bytes(body)

@@ -5,7 +5,7 @@ tests/net/test_hooks.py holds each one against the installed release, and says w
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -46,8 +46,8 @@ class Engine:
         return not slot or bool(slot.closing)
 
     @property
-    def is_downloading(self) -> bool:
-        return bool(self._crawler.engine.downloader.active)
+    def downloads(self) -> Collection[Request]:
+        return self._crawler.engine.downloader.active
 
     @property
     def has_queued_requests(self) -> bool:

@@ -9,6 +9,8 @@ from enum import Enum
 from crawler.model.outcomes import Miss, Need
 
 SILENT_SITES = 20
+# A witness that takes longer than this has met a silence.
+PROMPT_ANSWER = 1
 _REMEMBERED_OUTAGES = 16
 
 
@@ -31,6 +33,8 @@ class Evidence:
     _silent_sites: set[str] = field(default_factory=set)
     _outages: list[tuple[float, float]] = field(default_factory=list)
     _declared_at: float = 0
+    _silences: list[tuple[float, float]] = field(default_factory=list)
+    _asked_at: float | None = None
     outage_since: float | None = None
 
     def answered(self, site: str, began: float, now: float) -> None:
@@ -41,7 +45,17 @@ class Evidence:
         if self.outage_since is not None and began >= self._declared_at:
             self._outages = [*self._outages[-_REMEMBERED_OUTAGES:], (self.outage_since, now)]
             self.outage_since = None
+        if self._asked_at is not None and now - self._asked_at > PROMPT_ANSWER:
+            self._silences = [*self._silences[-_REMEMBERED_OUTAGES:], (self._asked_at, now)]
+        self._asked_at = None
         self._silent_sites.clear()
+
+    def asked(self, now: float) -> None:
+        """A witness was asked while fetches were still waiting."""
+        self._asked_at = now if self._asked_at is None else self._asked_at
+
+    def was_silent_at(self, moment: float) -> bool:
+        return any(asked_at < moment < answered_at for asked_at, answered_at in self._silences)
 
     def missed(self, miss: Miss) -> None:
         if not self.many_are_silent:

@@ -16,6 +16,9 @@ LOCAL_WAIT = 5 * MINUTE
 THROTTLE_WAIT = 30 * MINUTE
 SHORTEST_THROTTLE = MINUTE
 LONGEST_COOLDOWN = HOUR
+# Sites that still fail together after so many tries, which take 21 h, are broken each by itself.
+MOST_INCIDENTS = 8
+INCIDENT_RULE = "a failure that many sites share is not counted, and is tried again soon"
 _MOST_DOUBLINGS = 24
 _DEAD_RULE = "a dead source waits for its recheck"
 
@@ -39,8 +42,16 @@ def after_visit(
     if isinstance(outcome, Succeeded):
         state, wait = _succeed(state, outcome, chance)
     else:
-        state = replace(state, last_error=outcome.error)
-        if outcome.error is ErrorClass.LOCAL:
+        # A success by an earlier release, or a change of options, clears only `last_error`.
+        shared = state.incident_count if state.last_error and outcome.error in UNCOUNTED else 0
+        state = replace(
+            state, last_error=outcome.error, incident=outcome.incident, incident_count=shared
+        )
+        if outcome.incident:
+            # No jitter, since those that failed together must be tried together.
+            wait = _Wait(min(LOCAL_WAIT, state.interval_seconds) * 2**shared, INCIDENT_RULE)
+            state = replace(state, incident_count=shared + 1)
+        elif outcome.error is ErrorClass.LOCAL:
             state, wait = _excuse(state, outcome, chance)
         elif outcome.error is ErrorClass.THROTTLED:
             state, wait = _throttle(state, outcome, rules)
@@ -88,6 +99,8 @@ def _succeed(state: State, outcome: Succeeded, chance: float) -> tuple[State, _W
         error_count=0,
         broken_count=0,
         trouble_count=0,
+        incident=None,
+        incident_count=0,
         interval_seconds=seconds,
         record_count=state.record_count if outcome.records is None else outcome.records,
     )

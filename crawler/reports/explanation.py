@@ -100,12 +100,20 @@ class Explanation:
         error, fetched_at = source["last_error"], source["last_fetched_at"]
         opening = f"It is {source['status']}. " if source["status"] in _FAILING else ""
         meaning = meaning_of(error, source["last_detail"])
+        if source["incident"]:
+            meaning = f"{MEANINGS[source['incident']]} ({source['last_detail']})"
         if error == ErrorClass.UNKNOWN_SPIDER:
             yield f"{opening}It cannot be fetched: {meaning}."
         else:
             when = f", {self.when(fetched_at)}," if fetched_at else ""
             yield f"{opening}Its last fetch{when} failed: {meaning}."
-        if error in UNCOUNTED:
+        if source["incident"]:
+            others = counted(self.history.incident_fellows, "other source")
+            yield (
+                f"It failed in a shared incident, and waits for its next try together with "
+                f"{others}. That counts against it only if it goes on failing alone."
+            )
+        elif error in UNCOUNTED:
             times = source["trouble_count"]
             again = f", but has happened {times} times in a row" if times > 1 else ""
             yield f"That does not count against it{again}."

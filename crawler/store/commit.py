@@ -22,7 +22,8 @@ _LOCK = """
     SELECT id, enabled, now(), next_fetch_at, status, last_error, error_count, broken_count,
            trouble_count, miss_count, interval_seconds, record_count, pinned, exempt, next_rule,
            last_detail, render_error, last_fetched_at, last_success_at, lost_leases, read_at,
-           title, ttl_seconds, etag, last_modified, body_hash, site, fetch_url, discovered
+           title, ttl_seconds, etag, last_modified, body_hash, site, fetch_url, discovered,
+           incident, incident_count
     FROM sources WHERE id = ANY (%s) AND lease_owner = %s
     FOR NO KEY UPDATE SKIP LOCKED"""
 
@@ -42,6 +43,7 @@ _UPDATE = """
         read_at = given.read_at, title = given.title, ttl_seconds = given.ttl_seconds,
         etag = given.etag, last_modified = given.last_modified, body_hash = given.body_hash,
         site = given.site, fetch_url = given.fetch_url, discovered = given.discovered,
+        incident = given.incident, incident_count = given.incident_count,
         lease_owner = given.lease_owner,
         lease_until = CASE WHEN given.lease_owner IS NOT NULL THEN now() + %(lease)s END
     FROM json_populate_recordset(NULL::sources, %(sources)s) AS given

@@ -10,7 +10,8 @@ _SOURCE = """
     SELECT id, url, spider, site, title, tags, enabled, status, last_error, last_detail,
            render_error, error_count, trouble_count, interval_seconds, pinned, exempt, render,
            timeout_seconds, fetch_url, record_count, added_at, last_fetched_at, last_success_at,
-           next_fetch_at, next_rule, lease_owner, lease_until, lost_leases, now()
+           next_fetch_at, next_rule, lease_owner, lease_until, lost_leases, incident_count,
+           CASE WHEN last_error = 'local' THEN incident END AS incident, now()
     FROM sources WHERE id = %(id)s"""
 
 _ATTEMPTS = """
@@ -50,6 +51,11 @@ _DUE_BEFORE = """
     SELECT count(*) AS count FROM sources
     WHERE spider = %(spider)s AND in_any_queue(sources) AND next_fetch_at < %(next_fetch_at)s"""
 
+_FELLOWS = """
+    SELECT count(*) AS count FROM sources
+    WHERE incident = %(incident)s AND last_error = 'local' AND spider = %(spider)s
+      AND id <> %(id)s"""
+
 _STREAM = """
     SELECT mode, cursor, head, moved_at, read_until,
            (SELECT count(*) FROM owed_ids WHERE source_id = %(id)s) AS owed_ids
@@ -79,6 +85,8 @@ class History:
     last_run: Row | None
     # If it is due: how many of its spider's sources have been due for longer.
     due_before: int
+    # If an incident excused its last failure: how many others still wait for their next try.
+    incident_fellows: int
     stream: Row | None
     gaps: list[Row]
 
@@ -112,6 +120,7 @@ def history_of(connection: Connection, source_id: int, most: int = 10) -> Histor
         workers=every(_WORKERS),
         last_run=first(_LAST_RUN),
         due_before=every(_DUE_BEFORE)[0]["count"] if source["next_fetch_at"] <= now else 0,
+        incident_fellows=every(_FELLOWS)[0]["count"] if source["incident"] else 0,
         stream=first(_STREAM),
         gaps=every(_GAPS),
     )

@@ -48,7 +48,8 @@ _LEASE_SOURCES = """
     WHERE id = chosen
     RETURNING id, url, site, tags, timeout_seconds, lost_leases, abandoned, render, fetch_url,
               discovered, etag, last_modified, body_hash, last_error, error_count, record_count,
-              extract(epoch FROM now() - read_at)::float8 AS unread_for, interval_seconds"""
+              extract(epoch FROM now() - read_at)::float8 AS unread_for, interval_seconds,
+              status, incident_count"""
 
 _SAVE_SITES = """
     INSERT INTO sites AS old (site, lease_owner, ready_at, cooldown_until, ready_for)
@@ -238,6 +239,8 @@ def _as_source(row: Any) -> Source:
         fetch_url=fetch_url,
         worked_as_added=row.record_count is not None and not row.discovered,
         is_unread=row.record_count is None,
+        status=row.status,
+        incident_count=row.incident_count if row.last_error else 0,
     )
 
 

@@ -57,7 +57,11 @@ CREATE TABLE sources (
     -- The worker that holds it.
     lease_owner      bigint,
     lease_until      timestamptz,
-    lost_leases      integer NOT NULL DEFAULT 0
+    lost_leases      integer NOT NULL DEFAULT 0,
+
+    -- The class of a last failure that many sites shared, and how many such it has had in a row.
+    incident         text,
+    incident_count   integer NOT NULL DEFAULT 0
 ) WITH (fillfactor = 80);  -- room on the page for lease renewals
 
 -- Hashed, because a b-tree cannot hold a long URL.
@@ -72,6 +76,7 @@ CREATE INDEX sources_dead ON sources (spider, next_fetch_at, id, hashtext(site))
     WHERE enabled AND status = 'dead';
 
 CREATE INDEX sources_leased ON sources (lease_owner) WHERE lease_owner IS NOT NULL;
+CREATE INDEX sources_in_incident ON sources (spider) WHERE incident IS NOT NULL;
 CREATE INDEX sources_without_site ON sources (id) WHERE site IS NULL;
 CREATE INDEX sources_awaiting_spider ON sources (spider, next_fetch_at)
     WHERE enabled AND last_error = 'unknown-spider';
