@@ -4,6 +4,7 @@ import argparse
 import compileall
 import os
 import shlex
+import signal
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +20,7 @@ from psycopg.conninfo import make_conninfo
 
 from benchmarks.harness.process import Usage, Watcher, family, measure
 from benchmarks.harness.web import NETWORK
+from crawler.store.embedded import EmbeddedServer
 from crawler.store.embedded.folder import DataFolder
 from crawler.store.embedded.scratch import scratch_database
 
@@ -75,6 +77,10 @@ def open_lab(options: argparse.Namespace) -> Iterator["Lab"]:
         yield Lab(folder, url, connection, options)
 
 
+def _postmaster(folder: Path) -> psutil.Process:
+    return psutil.Process(int(DataFolder(folder / "data").pid_file_fields()[0]))
+
+
 class Lab:
     def __init__(
         self, folder: Path, url: str, admin: psycopg.Connection[Any], options: argparse.Namespace
@@ -84,7 +90,7 @@ class Lab:
         self._url = url
         self._admin = admin
         self._options = options
-        self._postgres = psutil.Process(int(DataFolder(folder / "data").pid_file_fields()[0]))
+        self._postgres = _postmaster(folder)
         self._databases = count(1)
         self._crawls = count(1)
 
@@ -106,6 +112,14 @@ class Lab:
         before = self._postgres_cpu()
         usage = measure(command, self.folder, inherited | environment, watcher)
         return usage._replace(postgres_cpu=self._postgres_cpu() - before)
+
+    def crash_and_restart(self) -> None:
+        self._postgres.send_signal(signal.SIGQUIT)
+        self._postgres.wait()
+        server = EmbeddedServer(self.folder / "data")
+        self._admin = psycopg.connect(server.attach(), autocommit=True)
+        server.detach()
+        self._postgres = _postmaster(self.folder)
 
     def crawl_command(self, arguments: Sequence[str]) -> list[str]:
         options, number = self._options, next(self._crawls)
@@ -136,7 +150,7 @@ class Store:
 
     def add(self, urls: Iterable[str], *options: str) -> None:
         command = [sys.executable, "-m", "scrapy", "add", str(self.listing(urls)), *options]
-        self.lab.run(command, self._environment())
+        self.lab.run(command, self.environment())
 
     def listing(self, urls: Iterable[str]) -> Path:
         file = self.lab.folder / "sources.txt"
@@ -147,7 +161,7 @@ class Store:
         self, arguments: str, settings: dict[str, str], watcher: Watcher | None = None
     ) -> Usage:
         command = self.lab.crawl_command(arguments.split())
-        return self.lab.run(command, self._environment() | settings, watcher)
+        return self.lab.run(command, self.environment() | settings, watcher)
 
     def make_due(self) -> None:
         self.connection.execute(
@@ -157,7 +171,7 @@ class Store:
     def value(self, query: str, *values: object) -> Any:
         return next(self.connection.execute(query, values or None))[0]
 
-    def _environment(self) -> dict[str, str]:
+    def environment(self) -> dict[str, str]:
         return {
             "CRAWL_ALLOW_NETWORKS": NETWORK,
             "CRAWL_DATABASE_URL": self.url,

@@ -13,7 +13,7 @@ _TICK = 0.05
 
 
 class Weather(Site):
-    """Serves /KIND/NUMBER. A feed keeps all its entries, and gains one with each `publish`."""
+    """Serves /KIND/NUMBER. A healthy source keeps its records, and gains one at each `publish`."""
 
     def __init__(self, sites: int, *, feed_bytes: int = 0, latency: float = 0) -> None:
         self._sites = sites
@@ -54,6 +54,9 @@ class Weather(Site):
         if self._is_on("stall"):
             asyncio.get_running_loop().call_later(_TICK, self._answer, exchange)
             return
+        if exchange.path == "/robots.txt":
+            exchange.reply(404)
+            return
         _, kind, text = exchange.path.split("/")
         number = int(text)
         if self._is_on("cdn") and number % self._sites < BEHIND_THE_CDN * self._sites:
@@ -61,13 +64,19 @@ class Weather(Site):
         elif self._is_on(exchange.path):
             _refuse(exchange, (429, 502, 503)[number % 3], "Retry-After: 1")
         elif kind == "healthy":
-            self._serve(exchange, number)
+            items = "".join(f"<item><guid>{number}-{n}</guid></item>" for n in range(self._entries))
+            self._serve(exchange, f"<rss><channel><title>Feed</title>{items}</channel></rss>")
+        elif kind == "index":
+            child = f"<loc>http://{exchange.header('host')}/sitemap/{number}</loc>"
+            self._serve(exchange, f"<sitemapindex><sitemap>{child}</sitemap></sitemapindex>")
+        elif kind == "sitemap":
+            urls = (f"<url><loc>http://example.org/{n}</loc></url>" for n in range(self._entries))
+            self._serve(exchange, f"<urlset>{''.join(urls)}</urlset>")
         else:
             _break(exchange, kind)
 
-    def _serve(self, exchange: Exchange, number: int) -> None:
-        items = "".join(f"<item><guid>{number}-{n}</guid></item>" for n in range(self._entries))
-        body = f"<rss><channel><title>Feed</title>{items}</channel></rss>".encode()
+    def _serve(self, exchange: Exchange, text: str) -> None:
+        body = text.encode()
         if not self._is_on("link"):
             exchange.reply(200, body)
             return

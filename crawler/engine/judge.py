@@ -3,26 +3,23 @@
 import asyncio
 import logging
 import time
-from contextlib import suppress
 from dataclasses import replace
 
-import psycopg
 from scrapy import Request
 from scrapy.http import Response
 
+from crawler.engine.amnesty import Amnesty
 from crawler.engine.outages import Outages
 from crawler.engine.tally import Tally
 from crawler.engine.worker import Worker
-from crawler.errors import DatabaseUnavailable
 from crawler.model import meta
 from crawler.model.outcomes import SLOW_OR_BROKEN, UNCOUNTED, ErrorClass, Failed
 from crawler.model.results import VisitResult
 from crawler.net.hooks import Engine
 from crawler.policy.incidents import Incidents, Sighting, Standing, standing_of
-from crawler.policy.schedule import INCIDENT_RULE, LOCAL_WAIT, MOST_INCIDENTS
+from crawler.policy.schedule import MOST_INCIDENTS
 from crawler.policy.traffic import Traffic, Transfer
-from crawler.store import incidents
-from crawler.util.text import counted, one_line
+from crawler.util.text import one_line
 from crawler.util.times import MINUTE
 from crawler.util.urls import site_of
 
@@ -35,7 +32,13 @@ _GLANCE = 0.2
 
 class Judge:
     def __init__(
-        self, worker: Worker, engine: Engine, outages: Outages, traffic: Traffic, tally: Tally
+        self,
+        worker: Worker,
+        engine: Engine,
+        outages: Outages,
+        traffic: Traffic,
+        tally: Tally,
+        amnesty: Amnesty,
     ) -> None:
         self._worker = worker
         self._engine = engine
@@ -43,7 +46,7 @@ class Judge:
         self._traffic = traffic
         self._tally = tally
         self._incidents = Incidents()
-        self._store = worker.new_thread()
+        self._amnesty = amnesty
         self._warned_at: dict[str, float] = {}
 
     def downloaded(self, request: Request, response: Response) -> None:
@@ -58,11 +61,11 @@ class Judge:
     async def visit(self, result: VisitResult) -> VisitResult:
         """The result as it is to be recorded. One that is released will be fetched again."""
         source, failure = result.source, result.failure
-        sighting = Sighting(source.id, source.site, standing_of(source), time.monotonic())
+        sighting = Sighting(source.site, standing_of(source), time.monotonic())
         if failure and failure.error in SLOW_OR_BROKEN:
             sighting.error, sighting.http_status = failure.error, result.http_status
             self._incidents.note(sighting)
-            if not (verdict := await self._blame(failure, sighting)):
+            if not (verdict := await self._blame(source.id, failure, sighting)):
                 sighting.is_explained = True
                 self._tally.add("sources/tried_again")
                 return replace(result, failure=None, released=True)
@@ -73,10 +76,10 @@ class Judge:
             self._incidents.note(sighting)
         self._traffic.forget(source.id)
         if sighting.error and result.failure and result.failure.error not in UNCOUNTED:
-            return await self._unless_shared(result, result.failure, sighting)
+            return self._unless_shared(result, result.failure, sighting)
         return result
 
-    async def _blame(self, failure: Failed, sighting: Sighting) -> Failed | None:
+    async def _blame(self, source_id: int, failure: Failed, sighting: Sighting) -> Failed | None:
         """What is left of the failure once our own network is allowed for. None is a new try."""
         miss, timeout = failure.miss, None
         # Rechecks come in batches and most still hang, which says nothing of our network.
@@ -90,26 +93,34 @@ class Judge:
             )
             self._traffic.note(timeout)
         # Bytes that still came are no outage, however many fetches they were too few for.
-        if timeout and timeout.is_starved and await self._link_explains(sighting, timeout):
+        if (
+            timeout
+            and timeout.is_starved
+            and await self._link_explains(source_id, sighting, timeout)
+        ):
             return None
         judged = await self._outages.judge(failure)
         if judged.error is ErrorClass.LOCAL:
             sighting.is_explained = True
             return judged
         await self._wait_for_others(sighting.at + HOLD)
-        if timeout and not timeout.is_starved and await self._link_explains(sighting, timeout):
+        if (
+            timeout
+            and not timeout.is_starved
+            and await self._link_explains(source_id, sighting, timeout)
+        ):
             return None
         if timeout and self._traffic.silence_explains(
-            sighting.source_id, timeout, is_witnessed=self._outages.was_silent_at(timeout.ended)
+            source_id, timeout, is_witnessed=self._outages.was_silent_at(timeout.ended)
         ):
             self._warn("silence", "our network went silent, so what timed out is fetched again")
             return None
         return judged
 
-    async def _link_explains(self, sighting: Sighting, transfer: Transfer) -> bool:
+    async def _link_explains(self, source_id: int, sighting: Sighting, transfer: Transfer) -> bool:
         await self._wait_for_others(sighting.at + HOLD)
         now = time.monotonic()
-        if explains := self._traffic.link_explains(sighting.source_id, transfer, now):
+        if explains := self._traffic.link_explains(source_id, transfer, now):
             limit = f"{self._traffic.limit(now):.0f}"
             self._warn("link", f"our own link is full, so fetches at once are cut to {limit}")
         return explains
@@ -120,38 +131,20 @@ class Judge:
             if not (self._engine.downloads or self._engine.has_queued_requests):
                 return
 
-    async def _unless_shared(
+    def _unless_shared(
         self, result: VisitResult, failure: Failed, sighting: Sighting
     ) -> VisitResult:
         if result.source.incident_count >= MOST_INCIDENTS:
             return result
         if not (incident := self._incidents.around(sighting, time.monotonic())):
-            sighting.was_counted = True
             return result
         error = failure.error
         cause = f"{incident.sites} sites failed together"
         self._warn(error, f"{cause} with {error}, so none is blamed and each is tried again soon")
-        await self._pardon(list(incident.to_pardon), error)
+        self._amnesty.declare(error, incident)
         detail = one_line(f"incident, {cause}; {error}: {failure.detail}")
         excused = replace(failure, error=ErrorClass.LOCAL, detail=detail, incident=error)
         return replace(result, failure=excused)
-
-    async def _pardon(self, ids: list[int], error: ErrorClass) -> None:
-        worker, pardoned = self._worker.leases.worker, 0
-        with suppress(DatabaseUnavailable, psycopg.Error):
-            for _ in range(round(HOLD / _GLANCE)):
-                if not ids:
-                    break
-                # The latest of them may still be on their way to the store.
-                await asyncio.sleep(_GLANCE)
-                done, ids = await self._store.run(
-                    incidents.pardon, worker, ids, error, LOCAL_WAIT, INCIDENT_RULE
-                )
-                pardoned += done
-        if pardoned:
-            self._tally.add("sources/pardoned", pardoned)
-            blamed = counted(pardoned, "source")
-            logger.warning("incident: the blame is taken back from %s that failed earlier", blamed)
 
     def _warn(self, kind: str, message: str) -> None:
         now = time.monotonic()

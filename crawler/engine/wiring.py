@@ -9,6 +9,7 @@ from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from crawler.engine.amnesty import Amnesty
 from crawler.engine.committer import Committer
 from crawler.engine.frontier import Frontier
 from crawler.engine.handover import Handover
@@ -102,12 +103,13 @@ class Wiring:
         rules = Rules(config.recheck, config.park_after, spider.max_retry_after)
         is_logged = settings["LOG_LEVEL"] in ("DEBUG", 10)
         tally = Tally(stats, is_logged=is_logged)
-        judge = Judge(worker, self.engine, outages, self.traffic, tally)
+        amnesty = Amnesty(worker, tally)
+        judge = Judge(worker, self.engine, outages, self.traffic, tally, amnesty)
         handover = Handover(self.engine, stats, is_logged=is_logged)
         committer = Committer(worker, frontier, rules, self.parsers, tally, handover)
         self._on(signals.response_downloaded, judge.downloaded)
         self._on(worker_started, frontier.open, outages.open)
-        self._on(signals.spider_closed, worker.stop, outages.close, frontier.close)
+        self._on(signals.spider_closed, worker.stop, outages.close, frontier.close, amnesty.close)
         return Work(worker, outages, judge, frontier, tally, committer)
 
     def _on(self, signal: object, *receivers: Callable[..., object]) -> None:

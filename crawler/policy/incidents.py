@@ -43,7 +43,6 @@ def standing_of(source: Source) -> Standing:
 class Sighting:
     """How one visit ended. `error` is None if its site answered as a working one does."""
 
-    source_id: int
     site: str
     standing: Standing
     at: float
@@ -51,39 +50,36 @@ class Sighting:
     http_status: int | None = None
     # Our own network explains it, so it says nothing of its site.
     is_explained: bool = False
-    was_counted: bool = False
 
 
 class Incident(NamedTuple):
     sites: int
-    # Sources that were blamed before enough others had failed.
-    to_pardon: tuple[int, ...] = ()
+    # When the first of them failed.
+    since: float
+    # Healthy sites show it, so it excuses any source that failed alike.
+    is_general: bool
 
 
 class Incidents:
     def __init__(self) -> None:
         self._log: deque[Sighting] = deque(maxlen=MOST_REMEMBERED)
-        # When each class was last found to be shared, and by how many sites.
-        self._found: dict[ErrorClass | None, tuple[float, int]] = {}
+        # When each class was last found to be shared.
+        self._found: dict[ErrorClass | None, tuple[float, Incident]] = {}
 
     def note(self, sighting: Sighting) -> None:
         self._log.append(sighting)
 
     def around(self, failure: Sighting, now: float) -> Incident | None:
         """The incident that the failure is a part of, if any."""
-        found_at, sites = self._found.get(failure.error, (failure.at - 1, 0))
-        if failure.at <= found_at:
-            return Incident(sites)
+        if (found := self._found.get(failure.error)) and failure.at <= found[0]:
+            return found[1]
         log = [s for s in reversed(self._log) if now - s.at <= LONGEST_SPAN and not s.is_explained]
-        fellows = _healthy_fellows(log, failure) or _fellows_of_its_standing(log, failure)
-        if not fellows:
+        healthy = _healthy_fellows(log, failure)
+        if not (fellows := healthy or _fellows_of_its_standing(log, failure)):
             return None
-        sites = len({each.site for each in fellows})
-        self._found[failure.error] = now, sites
-        blamed = [each for each in fellows if each.was_counted]
-        for each in blamed:
-            each.was_counted = False
-        return Incident(sites, tuple(each.source_id for each in blamed))
+        incident = Incident(len({each.site for each in fellows}), fellows[-1].at, bool(healthy))
+        self._found[failure.error] = now, incident
+        return incident
 
 
 def _healthy_fellows(latest_first: Iterable[Sighting], failure: Sighting) -> list[Sighting]:

@@ -42,8 +42,7 @@ def after_visit(
     if isinstance(outcome, Succeeded):
         state, wait = _succeed(state, outcome, chance)
     else:
-        # A success by an earlier release, or a change of options, clears only `last_error`.
-        shared = state.incident_count if state.last_error and outcome.error in UNCOUNTED else 0
+        shared = incidents_in_a_row(state.last_error, state.incident_count)
         state = replace(
             state, last_error=outcome.error, incident=outcome.incident, incident_count=shared
         )
@@ -59,6 +58,11 @@ def after_visit(
             state, wait = _count(state, outcome, rules)
     due = now + timedelta(seconds=wait.seconds)
     return replace(state, next_fetch_at=due, next_rule=wait.rule, miss_count=0)
+
+
+def incidents_in_a_row(last_error: str | None, incident_count: int) -> int:
+    """Any counted outcome ends the row. The count outlasts a failure, which may yet be pardoned."""
+    return incident_count if last_error in UNCOUNTED else 0
 
 
 def after_stream_step(

@@ -10,6 +10,7 @@ from psycopg.rows import namedtuple_row
 from crawler.policy.claims import Queue, choose
 from crawler.policy.interval import longest_unread
 from crawler.policy.moves import goes_back_to_start
+from crawler.policy.schedule import incidents_in_a_row
 from crawler.sources import Source, Validators
 from crawler.store.database import Connection, scalar
 from crawler.store.queues import HOLD, heads
@@ -240,7 +241,7 @@ def _as_source(row: Any) -> Source:
         worked_as_added=row.record_count is not None and not row.discovered,
         is_unread=row.record_count is None,
         status=row.status,
-        incident_count=row.incident_count if row.last_error else 0,
+        incident_count=incidents_in_a_row(row.last_error, row.incident_count),
     )
 
 

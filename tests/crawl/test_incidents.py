@@ -55,16 +55,20 @@ def test_sites_that_never_come_back_are_parked_in_the_end(project, web):
     assert parked(project) == set(urls)
 
 
-def test_a_slow_crawl_takes_the_blame_back(project, web):
-    urls = [web.url(reply(status=502)) for _ in range(5)]
-    project.add(*urls[:4], status="active", last_success_at="2001-01-01")
+def test_the_blame_is_taken_back_from_earlier_failures_and_other_workers(project, web):
+    urls, page = [web.url(reply(status=502)) for _ in range(5)], web.url(reply(status=502))
+    healthy = {"status": "active", "last_success_at": "2001-01-01"}
+    project.add(*urls[:4], **healthy)
+    project.add(page, spider="pages", **healthy)
     crawl = project.start("crawl", "feeds", "-a", "follow=true")
     eventually(lambda: len(parked(project)) == 4)
-    project.add(urls[4], status="active")
-    eventually(lambda: project.count("sources WHERE incident = 'http-5xx'") == 5)
+    project.crawl(spider="pages")
+    assert page in parked(project)
+    project.add(urls[4], **healthy)
+    eventually(lambda: project.count("sources WHERE incident = 'http-5xx'") == 6)
     spared = "status = 'active' AND error_count = 0 AND next_fetch_at <= now() + interval '5 min'"
-    assert project.count(f"sources WHERE {spared}") == 5
-    assert "taken back from 4 sources" in crawl.log()
+    assert project.count(f"sources WHERE {spared}") == 6
+    eventually(lambda: "taken back from 5 sources" in crawl.log())
 
 
 def test_a_full_link_lowers_the_concurrency_until_the_work_gets_through(project, web):

@@ -8,7 +8,7 @@ from crawler import Source
 from crawler.model.outcomes import ErrorClass, Failed, Succeeded
 from crawler.model.state import State
 from crawler.policy.incidents import Incidents, Sighting, Standing, standing_of
-from crawler.policy.schedule import MOST_INCIDENTS, Rules, after_visit
+from crawler.policy.schedule import MOST_INCIDENTS, Rules, after_visit, incidents_in_a_row
 
 NEW, HEALTHY, SUSPECT, FAILING = Standing
 DOWN, SLOW = ErrorClass.HTTP_5XX, ErrorClass.TIMEOUT
@@ -16,7 +16,7 @@ NOW = datetime(2026, 1, 1, tzinfo=UTC)
 
 
 def seen(sites, standing, error=None, at=100, status=502):
-    return [Sighting(site, str(site), standing, at, error, status) for site in sites]
+    return [Sighting(str(site), standing, at, error, status) for site in sites]
 
 
 def verdict(sightings, failure):
@@ -68,18 +68,16 @@ def test_a_new_list_of_dead_sites_is_no_incident(error, status):
     assert verdict(rest, failure) is None
 
 
-def test_a_slow_crawl_pardons_those_that_failed_first_and_no_earlier_one():
+def test_a_slow_crawl_dates_an_incident_from_its_first_failure_and_no_earlier_one():
     incidents, found = Incidents(), []
     lone = seen([99], HEALTHY, DOWN, at=0) + seen(range(100, 200), HEALTHY, at=10)
-    lone[0].was_counted = True
     for each in lone:
         incidents.note(each)
     for site in range(6):
         (failure,) = seen([site], HEALTHY, DOWN, at=60 * (site + 1))
         incidents.note(failure)
         found.append(incidents.around(failure, failure.at + 3))
-        failure.was_counted = not found[-1]
-    assert [each and sorted(each.to_pardon) for each in found] == [*[None] * 4, [0, 1, 2, 3], []]
+    assert found == [*[None] * 4, (5, 60, True), (5, 120, True)]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -110,5 +108,6 @@ def test_the_wait_doubles_and_any_real_outcome_ends_the_count():
     assert (state.status, state.error_count, state.interval_seconds) == ("active", 0, 3600)
     for outcome, count in [(Succeeded(), 0), (Failed(DOWN), 0), (Failed(ErrorClass.LOCAL), 8)]:
         after = after_visit(state, outcome, NOW, Rules(), 0)
-        assert (after.incident, after.incident_count) == (None, count)
+        assert after.incident is None
+        assert incidents_in_a_row(after.last_error, after.incident_count) == count
     assert after_visit(replace(state, last_error=None), shared, NOW, Rules(), 0).incident_count == 1
