@@ -333,6 +333,18 @@ def test_a_lowered_cursor_does_not_make_the_true_head_a_lie(world):
     assert world.position.cursor == world.next_id - 1
 
 
+@pytest.mark.parametrize("hole", [0, FAR + 1000], ids=["read on", "skipped from"])
+def test_a_cursor_that_only_a_wild_position_vouches_for_leaves_a_gap(world, hole):
+    passed_over = world.post(500)
+    world.position.cursor, world.position.read_to = passed_over[-1], 2 * WILD
+    world.restart()
+    world.next_id += hole
+    for _ in range(3):
+        world.turn()
+    assert spans(world)[0] == ("position-dropped", None, passed_over[-1])
+    assert len(world.gaps) == 1 + bool(hole)
+
+
 def test_a_poisoned_sound_position_does_not_make_a_false_head_true(world):
     world.position.read_to = 2 * WILD
     world.restart()

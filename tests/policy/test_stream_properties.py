@@ -124,6 +124,8 @@ def check(seed):
 
 # The store is poisoned, a false head is believed, and the ids jump down.
 RARE_STORIES = (3291, 3415, 6263)
+# Both positions are poisoned, and then the cursor is put near the head.
+RARE_STORIES += (8090,)
 
 
 @pytest.mark.parametrize(

@@ -312,6 +312,7 @@ class Cursor:
     def _advance(self, read: Read, found: list[int], answer: Answer, now: float) -> None:
         position, cursor = self.position, self.position.cursor or 0
         if found:
+            self._note_unfounded_cursor(now)
             top = found[-1]
             passed = range(cursor + 1, top)
             self._owed.note_absent((id_ for id_ in passed if id_ not in answer.found), now)
@@ -341,9 +342,21 @@ class Cursor:
         self._scan.verified = median_low(found)
         first, target = (self.position.cursor or 0) + 1, found[-1] - MAX_BACKLOG_IDS
         if target >= first:
+            self._note_unfounded_cursor(now)
             self._note_gap(Reason.TOO_FAR_BEHIND, first, target, now)
             self._move(target, now, jump=True)
             self._scan.skip_to(target)
+
+    def _note_unfounded_cursor(self, now: float) -> None:
+        """A lowered cursor skips nothing only if `read_to` is sound, which a wild one is not."""
+        position = self.position
+        if (position.read_to or 0) - max(
+            position.cursor or 0, position.head or 0
+        ) > MAX_BACKLOG_IDS:
+            self._changes.warnings.append(
+                f"dropped the position {position.read_to}, far above the cursor and the head"
+            )
+            self._note_gap(Reason.POSITION_DROPPED, None, position.cursor, now)
 
     def _move(self, to: int, now: float, *, jump: bool) -> None:
         position = self.position
