@@ -3,19 +3,26 @@
 from collections.abc import Iterator
 from typing import Any
 
-from crawler.cli.tables import table
-from crawler.reports.status import STATES
-from crawler.util.text import counted, one_line
+from crawler.cli.tables import labelled, table
+from crawler.reports.status import STATES, name_of
+from crawler.util.text import counted, one_line, printable
 from crawler.util.times import iso_time, relative_time, rough_duration
+
+_LONGEST_LINE = 10_000
 
 
 def describe(overview: dict[str, Any]) -> Iterator[str]:
     now, spiders = overview["now"], overview["spiders"]
     for stall in overview["stalls"]:
         state = "cut off" if stall["is_outage"] else "stalled"
-        yield one_line(f"{stall['spider']} is {state}: {stall['reason']}.")
+        yield one_line(f"{stall['spider']} is {state}: {stall['reason']}.", _LONGEST_LINE)
+        yield from _commands(stall)
     if overview["healthy"]:
-        yield "Healthy." if spiders else "Healthy, with no sources yet."
+        yield _verdict(overview)
+    for notice in overview["notices"]:
+        yield one_line(f"Notice: {notice['text']}.", _LONGEST_LINE)
+        yield from _commands(notice)
+    yield one_line(f"Database: {name_of(overview['database'])}.", _LONGEST_LINE)
     if spiders:
         yield ""
         yield from table(
@@ -61,6 +68,18 @@ def describe(overview: dict[str, Any]) -> Iterator[str]:
                 for row in overview["most_troubled"]
             ),
         )
+
+
+def _verdict(overview: dict[str, Any]) -> str:
+    if not overview["spiders"]:
+        return "Healthy, but empty."
+    count = len(overview["notices"])
+    return f"Healthy, with {counted(count, 'notice')}." if count else "Healthy."
+
+
+def _commands(finding: dict[str, Any]) -> Iterator[str]:
+    pairs = ((each["purpose"], each["command"]) for each in finding["commands"])
+    return map(printable, labelled(pairs, indent="  "))
 
 
 def _describe_streams(overview: dict[str, Any]) -> Iterator[str]:

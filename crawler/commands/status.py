@@ -1,7 +1,9 @@
 import argparse
 
 from crawler.cli import command, overview
+from crawler.model.config import Config
 from crawler.reports import status
+from crawler.store.database import Database
 from crawler.util.jsonable import to_json
 
 
@@ -19,8 +21,9 @@ class Command(command.Command):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if args:
             self.misused("status takes no arguments")
-        with self.connect() as connection:
-            state = status.gather(connection)
+        database = Database(Config.from_settings(self.settings))
+        with database.connect() as connection:
+            state = status.gather(connection, database.folder)
         if not state["healthy"]:
             self.exitcode = command.FAILED
         print(to_json(state, indent=2) if opts.json else "\n".join(overview.describe(state)))

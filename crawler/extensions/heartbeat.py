@@ -14,9 +14,10 @@ from crawler.engine.wiring import Wiring, Work, worker_started
 from crawler.errors import DatabaseUnavailable
 from crawler.model.outcomes import ErrorClass
 from crawler.net.loop_lag import LoopLag
-from crawler.policy.stalls import NO_OUTCOME, beat_is_stalled
-from crawler.store import reports, workers
+from crawler.policy.stalls import NO_OUTCOME, UNREADABLE, beat_is_stalled, stream_failure
+from crawler.store import reports, stream_reports, workers
 from crawler.store.workers import Beat, StreamFigures
+from crawler.util.text import one_line
 from crawler.util.times import rough_duration
 
 if TYPE_CHECKING:
@@ -102,6 +103,8 @@ class Heartbeat:
         )
         if self._streams:
             beat = self._with_streams(beat, self._streams, was_due=had_work and has_work)
+            if not (beat.stalled or finished):
+                beat = replace(beat, stall_reason=await self._unreadable_stream())
         return replace(beat, stall_reason=None) if finished else beat
 
     def _with_streams(self, beat: Beat, watch: "StreamWatch", *, was_due: bool) -> Beat:
@@ -126,6 +129,17 @@ class Heartbeat:
                 behind_seconds=behind_seconds,
             ),
         )
+
+    async def _unreadable_stream(self) -> str | None:
+        try:
+            async with asyncio.timeout(DATABASE_PATIENCE):
+                failing = await self._store.run(stream_reports.failing)
+        except _NO_DATABASE:
+            return None
+        for stream in failing:
+            if stream.worker == self._worker.leases.worker and (failure := stream_failure(stream)):
+                return one_line(f"{UNREADABLE}: source {stream.id} {failure}")
+        return None
 
     async def _look_for_work(self) -> bool:
         """Whether this worker has or could have work. With no database, it must assume so."""

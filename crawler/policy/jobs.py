@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from crawler.policy.stalls import MISSED_BEATS
+from crawler.policy.stalls import MISSED_BEATS, is_the_workers_own
 from crawler.util.times import rough_duration
 
 # For a node to take a job, and for a free slot before another node is preferred.
@@ -74,6 +74,7 @@ class Job:
     quiet_since: datetime | None = None
     beat_seconds: float = 0
     stalled_beats: int = 0
+    stall_reason: str | None = None
     finished: bool = False
     error: str | None = None
 
@@ -129,7 +130,7 @@ def cancellation(job: Job, node: Node, nodes: Sequence[Node], now: datetime) -> 
     if job.is_silent(now):
         silence = rough_duration((now - (job.quiet_since or now)).total_seconds())
         return Cancellation(f"its heartbeat stopped {silence} ago", is_failure=True)
-    if job.stalled_beats >= STALLED_BEATS * patience:
+    if job.stalled_beats >= STALLED_BEATS * patience and is_the_workers_own(job.stall_reason):
         return Cancellation(f"its last {job.stalled_beats} heartbeats stalled", is_failure=True)
     if job.build is None:
         return None

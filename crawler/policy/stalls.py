@@ -1,15 +1,22 @@
 """When a quiet crawler is stalled, and when it is merely idle."""
 
-from collections.abc import Iterable, Mapping
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from crawler.model.outcomes import ErrorClass
 from crawler.util.times import rough_duration
 
 LONG_OVERDUE = timedelta(minutes=30)
+LOSS_NOTICED_FOR = timedelta(hours=1)
 MISSED_BEATS = 3
 NO_OUTCOME = "work is due and no outcome was recorded"
 NOTHING_READ = "listings show fresh comments and no read by id returns any"
+UNREADABLE = "a stream cannot be read"
+
+# What to run, by its purpose.
+Commands = dict[str, str]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,10 +30,18 @@ class WorkerReport:
     interval_seconds: float
     reported_at: datetime
     stalled: bool
-    # A later crawl of the same spider has reported.
+    # Another crawl of the same spider has reported since this one last did.
     has_successor: bool
     stall_reason: str | None = None
     outage: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"the worker with pid {self.pid} on {self.host}"
+
+    def loss(self, now: datetime) -> str:
+        silence = rough_duration((now - self.reported_at).total_seconds())
+        return f"{self.name} stopped reporting {silence} ago without finishing"
 
     def is_silent(self, now: datetime) -> bool:
         return (now - self.reported_at).total_seconds() > MISSED_BEATS * self.interval_seconds
@@ -36,7 +51,25 @@ class WorkerReport:
 class Stall:
     spider: str
     reason: str
+    commands: Commands
     is_outage: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FailingStream:
+    """A stream whose latest poll or read failed."""
+
+    id: int
+    url: str
+    spider: str
+    worker: int | None
+    error: str
+    detail: str | None
+    # From the first failure in a row or, if later, the cursor's last move, to the latest failure.
+    failed_for: float
+    # These two are of its spider's latest crawl.
+    interval_seconds: float
+    crawl_gave_up: bool
 
 
 def beat_is_stalled(*, had_work: bool, has_work: bool, outcomes: int) -> bool:
@@ -63,29 +96,72 @@ def stream_stall(progress: StreamProgress, interval: float) -> str | None:
     return NO_OUTCOME if progress.busy_for >= interval else None
 
 
+def stream_failure(stream: FailingStream) -> str | None:
+    """Why it is stalled. It gets one whole interval first, and longer if it is throttled."""
+    is_throttled = stream.error == ErrorClass.THROTTLED
+    patience = LONG_OVERDUE.total_seconds() if is_throttled else stream.interval_seconds
+    cause = f"{stream.error}: {stream.detail}" if stream.detail else stream.error
+    if stream.failed_for >= patience:
+        return f"has failed for {rough_duration(stream.failed_for)} ({cause})"
+    return f"failed in the last crawl ({cause})" if stream.crawl_gave_up else None
+
+
+def is_the_workers_own(stall_reason: str | None) -> bool:
+    """False for a stream that fails, with which a new worker would do no better."""
+    return not (stall_reason or "").startswith(UNREADABLE)
+
+
+def to_start(spider: str, program: str) -> Commands:
+    return {
+        "To fetch what is due": f"{program} crawl {shlex.quote(spider)}",
+        "To keep it fresh": f"{program} schedule",
+    }
+
+
 def find_stalls(
-    workers: Iterable[WorkerReport], overdue_since: Mapping[str, datetime], now: datetime
+    workers: Sequence[WorkerReport],
+    overdue_since: Mapping[str, datetime],
+    now: datetime,
+    program: str,
 ) -> list[Stall]:
     """`overdue_since` is, for each spider, when its oldest source fell due, resting sites aside."""
     stalls = []
-    running = set()
+    running = running_spiders(workers, now)
     for worker in workers:
-        name = f"the worker with pid {worker.pid} on {worker.host}"
-        if not worker.is_silent(now):
-            running.add(worker.spider)
-            if worker.outage:
-                reason = f"{name} reports an outage, in which {worker.outage}"
-                stalls.append(Stall(worker.spider, reason, is_outage=True))
-            elif worker.stalled and worker.stall_reason not in (None, NO_OUTCOME):
-                stalls.append(Stall(worker.spider, f"{name} reports that {worker.stall_reason}"))
-            elif worker.stalled:
-                stalls.append(Stall(worker.spider, f"{name} has work due and records no outcome"))
-        elif not worker.has_successor:
-            silence = rough_duration((now - worker.reported_at).total_seconds())
-            reason = f"{name} stopped reporting {silence} ago without finishing"
-            stalls.append(Stall(worker.spider, reason))
+        spider, name = worker.spider, worker.name
+        if worker.is_silent(now):
+            if not (worker.has_successor or spider in running):
+                stalls.append(Stall(spider, worker.loss(now), to_start(spider, program)))
+        elif worker.outage:
+            reason = f"{name} reports an outage, in which {worker.outage}"
+            probe = f"{program} probe https://example.org/ --spider pages"
+            commands = {f"To test the network, on {worker.host}": probe}
+            stalls.append(Stall(spider, reason, commands, is_outage=True))
+        elif worker.stalled and is_the_workers_own(worker.stall_reason):
+            reason = f"{name} reports that {worker.stall_reason}"
+            if worker.stall_reason in (None, NO_OUTCOME):
+                reason = f"{name} has work due and records no outcome"
+            commands = {f"To stop it, on {worker.host}": f"kill {worker.pid}"}
+            stalls.append(Stall(spider, reason, commands | to_start(spider, program)))
     for spider, since in overdue_since.items():
         if spider not in running and now - since > LONG_OVERDUE:
             late = rough_duration((now - since).total_seconds())
-            stalls.append(Stall(spider, f"work is {late} overdue and no worker has it"))
+            reason = f"work is {late} overdue and no worker has it"
+            stalls.append(Stall(spider, reason, to_start(spider, program)))
     return stalls
+
+
+def lost_workers(workers: Sequence[WorkerReport], now: datetime) -> list[WorkerReport]:
+    """Those that fell silent lately, and are no stall because another worker went on."""
+    running = running_spiders(workers, now)
+    return [
+        worker
+        for worker in workers
+        if worker.is_silent(now)
+        and not worker.is_silent(now - LOSS_NOTICED_FOR)
+        and (worker.has_successor or worker.spider in running)
+    ]
+
+
+def running_spiders(workers: Sequence[WorkerReport], now: datetime) -> set[str]:
+    return {worker.spider for worker in workers if not worker.is_silent(now)}

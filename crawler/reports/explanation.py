@@ -28,6 +28,7 @@ MEANINGS: dict[str, str] = {
     ErrorClass.LOCAL: "something went wrong on our side",
     ErrorClass.UNKNOWN_SPIDER: "no scrapyd node has its spider",
 }
+NEVER_LISTED = "has always been empty: it has no comments yet, or its name is wrong"
 _FAILING = (Status.RETRYING, Status.PARKED, Status.DEAD)
 
 
@@ -212,6 +213,8 @@ class Explanation:
         if stream["read_until"]:
             lag = max(0, (self.history.now - stream["read_until"]).total_seconds())
             yield f"It has been read up to {rough_duration(lag)} ago."
+        if not (stream["listed_at"] or self.source["last_error"]):
+            yield f"Its listing {NEVER_LISTED}."
         if stream["mode"] == "listing":
             yield "It is read by listing, not by id."
         elif None not in (stream["head"], stream["cursor"]):

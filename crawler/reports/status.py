@@ -1,17 +1,18 @@
 """What `status` finds."""
 
 from collections import Counter
-from dataclasses import asdict
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
 from crawler.model.state import Status
-from crawler.policy.stalls import Stall, find_stalls
+from crawler.policy.stalls import find_stalls
+from crawler.reports import health
 from crawler.store import reports, stream_reports, workers
 from crawler.store.database import Connection
-from crawler.util.text import counted
+from crawler.util.program import program
 from crawler.util.urls import hide_password
 
 TROUBLE_SHOWN = 10
@@ -19,7 +20,8 @@ GAPS_SHOWN = 10
 STATES = (*map(str, Status), "paused")
 
 
-def gather(connection: Connection) -> dict[str, Any]:
+def gather(connection: Connection, folder: Path | None = None) -> dict[str, Any]:
+    """`folder` is the embedded server's, if the connection is to that."""
     spiders: dict[str, dict[str, Any]] = {}
     overdue_since = {}
     for name, group in groupby(reports.census(connection), itemgetter("spider")):
@@ -29,20 +31,18 @@ def gather(connection: Connection) -> dict[str, Any]:
             overdue_since[name] = since
     unfinished = workers.unfinished(connection)
     now = reports.now(connection)
-    stalls = find_stalls(unfinished, overdue_since, now) + [
-        Stall(name, f"its last crawl ended in an outage, in which {cause}", is_outage=True)
-        for name, cause in workers.ended_in_outage(connection).items()
-    ]
-    stalls += [
-        Stall(name, f"no scrapyd node has this spider, for {counted(count, 'source')}")
-        for name, count in reports.abandoned_spiders(connection)
-    ]
+    stalls = find_stalls(unfinished, overdue_since, now, program())
+    stalls += health.other_stalls(connection)
+    streams = _without_passwords(stream_reports.streams(connection))
+    notices = health.notices(spiders, unfinished, streams, stalls, now)
     troubled = reports.troubled_sources(connection, TROUBLE_SHOWN)
     trouble_count = max((row.pop("total") for row in troubled), default=0)
     return {
         "now": now,
+        "database": _location(connection, folder),
         "healthy": not stalls,
-        "stalls": [asdict(stall) for stall in stalls],
+        "stalls": [health.as_data(stall) for stall in stalls],
+        "notices": [health.as_data(notice) for notice in notices],
         "spiders": spiders,
         "workers": [
             {
@@ -54,9 +54,23 @@ def gather(connection: Connection) -> dict[str, Any]:
         ],
         "troubled": trouble_count,
         "most_troubled": _without_passwords(troubled),
-        "streams": _without_passwords(stream_reports.streams(connection)),
+        "streams": streams,
         "latest_gaps": _without_passwords(stream_reports.latest_gaps(connection, GAPS_SHOWN)),
     }
+
+
+def name_of(database: dict[str, Any]) -> str:
+    if database["folder"]:
+        return f"the embedded server in {database['folder']}"
+    return f"{database['name']} on {database['host']}, port {database['port']}"
+
+
+def _location(connection: Connection, folder: Path | None) -> dict[str, Any]:
+    """Asked of the connection, since PG* variables fill in what a URL leaves out."""
+    info = connection.info
+    if folder:
+        return {"host": None, "port": None, "name": info.dbname, "folder": str(folder)}
+    return {"host": info.host, "port": info.port, "name": info.dbname, "folder": None}
 
 
 def _spider(kinds: list[dict[str, Any]]) -> dict[str, Any]:

@@ -42,6 +42,7 @@ class Database:
         self._url = config.database_url
         self._migrated = False
         self.embedded = None if self._url else EmbeddedServer(config.data_dir, config.postgres_bin)
+        self.folder = self.embedded.folder if self.embedded else None
         if self.embedded:
             atexit.register(self.embedded.detach)
             # libpq would let these send us elsewhere, or refuse our own server.

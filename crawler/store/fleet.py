@@ -72,7 +72,7 @@ _NOTE_LISTED = """
 _OPEN = """
     SELECT jobs.id, node, jobs.spider, build, scheduled_at, follow, strikes, accepted_at,
            jobs.started_at, cancelled_at, failure,
-           worker.id AS worker, finished_at IS NOT NULL AS finished, error,
+           worker.id AS worker, finished_at IS NOT NULL AS finished, error, stall_reason,
            coalesce(interval_seconds, 0) AS beat_seconds,
            CASE WHEN worker.id IS NOT NULL
                 THEN greatest(reported_at, pg_postmaster_start_time(), %s) END AS quiet_since,

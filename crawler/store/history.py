@@ -51,7 +51,7 @@ _DUE_BEFORE = """
     WHERE spider = %(spider)s AND in_any_queue(sources) AND next_fetch_at < %(next_fetch_at)s"""
 
 _STREAM = """
-    SELECT mode, cursor, head, moved_at, read_until,
+    SELECT mode, cursor, head, moved_at, read_until, listed_at,
            (SELECT count(*) FROM owed_ids WHERE source_id = %(id)s) AS owed_ids
     FROM streams WHERE source_id = %(id)s"""
 

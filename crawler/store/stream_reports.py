@@ -1,5 +1,7 @@
-"""Streams and their gaps, for `status`."""
+"""Streams and their gaps, for `status` and the heartbeat."""
 
+from crawler.policy.dispatch import STREAM_SPIDERS
+from crawler.policy.stalls import FailingStream
 from crawler.store.database import Connection, Row, rows
 
 _STREAMS = """
@@ -8,7 +10,7 @@ _STREAMS = """
            greatest(extract(epoch FROM now() - read_until), 0)::float8 AS behind_seconds,
            read_until, (lease_until > now()) IS TRUE AS held, last_error, last_detail,
            (SELECT count(*) FROM owed_ids WHERE source_id = sources.id) AS owed_ids,
-           gaps, ids_skipped
+           gaps, ids_skipped, listed_at
     FROM streams JOIN sources ON sources.id = source_id,
          LATERAL (SELECT count(*) AS gaps, coalesce(sum(last_id - first_id + 1), 0) AS ids_skipped
                   FROM gaps WHERE source_id = sources.id) AS skipped
@@ -17,6 +19,26 @@ _STREAMS = """
 _GAPS = """
     SELECT url, noted_at, reason, first_id, last_id, since, until
     FROM gaps JOIN sources ON sources.id = source_id ORDER BY noted_at DESC LIMIT %(limit)s"""
+
+# A URL that names no stream rests, and so is not due. Only a change of error adds an attempt.
+_FAILING = """
+    SELECT sources.id, url, spider, lease_owner AS worker, last_error AS error,
+           last_detail AS detail, latest.interval_seconds, crawl_gave_up,
+           coalesce(extract(epoch FROM last_fetched_at - greatest(began_at, moved_at)), 0)::float8
+               AS failed_for
+    FROM sources LEFT JOIN streams ON source_id = sources.id,
+         LATERAL (SELECT min(attempted_at) AS began_at FROM attempts
+                  WHERE attempts.source_id = sources.id
+                    AND attempted_at > coalesce(last_success_at, '-infinity')) AS failures,
+         LATERAL (SELECT workers.interval_seconds, error IS NOT NULL AS crawl_gave_up FROM workers
+                  WHERE workers.spider = sources.spider ORDER BY started_at DESC LIMIT 1) AS latest
+    WHERE spider = ANY (%(spiders)s) AND in_any_queue(sources) AND next_fetch_at <= now()
+      AND last_error <> 'unknown-spider'
+    ORDER BY sources.id"""
+
+
+def failing(connection: Connection) -> list[FailingStream]:
+    return [FailingStream(**row) for row in rows(connection, _FAILING, spiders=[*STREAM_SPIDERS])]
 
 
 def streams(connection: Connection) -> list[Row]:

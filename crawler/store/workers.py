@@ -34,7 +34,7 @@ _BEAT = """
 _UNFINISHED = """
     SELECT id, spider, host, pid, interval_seconds, reported_at, stalled, stall_reason, outage,
            EXISTS (SELECT FROM workers AS later
-                   WHERE later.spider = worker.spider AND later.started_at > worker.reported_at)
+                   WHERE later.spider = worker.spider AND later.reported_at > worker.reported_at)
                AS has_successor
     FROM workers AS worker WHERE finished_at IS NULL ORDER BY id"""
 

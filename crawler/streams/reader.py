@@ -14,6 +14,7 @@ from crawler.model.streams import MAX_BACKLOG_IDS, Answer, Purpose, Read
 from crawler.policy.stalls import StreamProgress
 from crawler.policy.streams import listings
 from crawler.policy.streams.cursor import Cursor
+from crawler.policy.streams.drought import Drought
 from crawler.policy.streams.listings import Listing
 from crawler.policy.streams.pacing import Backoff
 from crawler.sources import Source
@@ -67,13 +68,21 @@ class StreamReader:
         self._last_listed: set[int] = set()
         self._polled_at, self._pause = -math.inf, self._interval
         self._listed_at: float | None = None
-        self._has_read_since_poll = False
+        self._drought = Drought(time.time(), is_whole_service=stream.by_id)
+        self._has_read_since_poll = self._has_found_any = False
         self._busy_since: float | None = None
         self._asked_at = self._throttled_until = -math.inf
 
     @property
     def failure(self) -> Failed | None:
         return self._poll_failure or self._read_failure
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether its failure keeps it from the head, unlike one bad id or a listing alone."""
+        if self._poll_failure:
+            return bool(self._read_failure) or not self._has_found_any
+        return bool(self._read_failure and self._cursor.position.behind_ids)
 
     async def run(self, stopping: asyncio.Event) -> None:
         """Ends when `stopping` is set or, without `follow`, when it has caught up."""
@@ -159,8 +168,13 @@ class StreamReader:
             self._cursor.poll_failed()
             await self._commit(Batch())
             return
-        self._poll_failure = self._note_outcome(self._polls, None)
+        self._polls.succeeded()
         verdict = self._cursor.polled(listing, now, overlapped=overlapped)
+        # The service did answer, so there is no backing off.
+        drought = self._drought.polled(listing, self._cursor.position, now)
+        self._poll_failure = (
+            self._note_failure(FetchError(ErrorClass.FETCH_FAILED, drought)) if drought else None
+        )
         self._watch.count(f"heads/{verdict}")
         listed = set(listing.created)
         self._repeats = self._repeats + 1 if listed == self._last_listed else 0
@@ -184,6 +198,7 @@ class StreamReader:
         self._has_read_since_poll = True
         batch = await read_blocks(self._stream.lookup, read.ids, self._stream.block)
         self._watch.count("reads", math.ceil(len(read.ids) / self._stream.block))
+        self._has_found_any |= bool(batch.items)
         error, all_failed = batch.error, len(batch.failed) == len(read.ids)
         lane = self._again if read.purpose is Purpose.AGAIN else self._forward
         failure = self._note_outcome(lane, error, progressed=not all_failed)
@@ -207,12 +222,15 @@ class StreamReader:
             lane.succeeded()
         if not error:
             return None
-        if not self.failure:
-            logger.warning("source %d: %s; trying again", self._source.id, error)
-        self._watch.count(f"failed/{error.error}")
         lane.failed(time.monotonic())
         if error.error is ErrorClass.THROTTLED:
             self._throttled_until = lane.until
+        return self._note_failure(error)
+
+    def _note_failure(self, error: FetchError) -> Failed:
+        if not self.failure:
+            logger.warning("source %d: %s; trying again", self._source.id, error)
+        self._watch.count(f"failed/{error.error}")
         return error.outcome
 
     async def _commit(self, batch: Batch, *, listed: bool = False) -> None:

@@ -60,6 +60,8 @@ class StreamReaders:
         self._clients: dict[int, ServiceClient] = {}
         # Why a service cannot be read. A run with an end reads the others before it says so.
         self._refusal: RevisitError | None = None
+        # For a run with an end: why each service's streams were cut off, or None if one was not.
+        self._cut_off: dict[ServiceClient, str | None] = {}
 
     async def run(self) -> None:
         # A comment is new only once, so the outputs must stay open until the last commit.
@@ -76,6 +78,8 @@ class StreamReaders:
                 await claiming
             if self._refusal:
                 self._worker.give_up(self._refusal)
+            elif causes := "; ".join(filter(None, self._cut_off.values())):
+                self._worker.give_up(RevisitError(f"cannot read {causes}"))
 
     async def _claim(self) -> None:
         try:
@@ -169,7 +173,13 @@ class StreamReaders:
                 await reader.run(self._stopping)
         finally:
             self._watch.readers.remove(reader)
-        return reader.failure
+        failure = reader.failure
+        if failure and reader.is_cut_off and not self._stopping.is_set():
+            cause = f"{stream.name} ({failure.error}: {failure.detail})"
+            self._cut_off.setdefault(stream.client, cause)
+        else:
+            self._cut_off[stream.client] = None
+        return failure
 
     async def _fail(
         self, source: Source, failure: Failed, pause: timedelta = timedelta(0)

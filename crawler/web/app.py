@@ -4,6 +4,7 @@ import logging
 from collections.abc import Collection, Mapping
 from functools import partial
 from http import HTTPStatus
+from typing import Any
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -45,6 +46,7 @@ class Dashboard:
     ) -> None:
         """It answers to loopback's names and to `names`; to any, if that is None."""
         self._names = names
+        self._survey = partial(pages.overview, folder=database.folder)
         self._explain = partial(pages.source, config=config, spiders=spiders)
         # Apart, so that people's searches cannot keep a monitor waiting.
         self._pages = SnapshotReader(database, threads=2)
@@ -93,7 +95,7 @@ class Dashboard:
         span = queries.choice(request.query, "span", trends.SPANS, "24h")
         spider = queries.text(request.query, "spider")
         refresh = queries.choice(request.query, "refresh", ["off"], "")
-        context = await self._pages.read(partial(pages.overview, span=span, spider=spider))
+        context = await self._pages.read(partial(self._survey, span=span, spider=spider))
         return _page(request, "overview.html", context | {"refresh": refresh})
 
     async def _sources(self, request: web.Request) -> web.Response:
@@ -110,9 +112,10 @@ class Dashboard:
     async def _health(self, request: web.Request) -> web.Response:
         state = await self._monitors.read(status.gather)
         if state["healthy"]:
-            return web.Response(text="ok\n")
-        lines = (f"{stall['spider']} is stalled: {stall['reason']}" for stall in state["stalls"])
-        text = "".join(f"{one_line(line)}\n" for line in lines)
+            return web.Response(
+                text="ok\n" if state["spiders"] else "ok, but there are no sources\n"
+            )
+        text = "".join(map(_stall_line, state["stalls"]))
         return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text=text)
 
     async def _metrics(self, request: web.Request) -> web.Response:
@@ -123,6 +126,12 @@ class Dashboard:
     async def _close(self, app: web.Application) -> None:
         self._pages.close()
         self._monitors.close()
+
+
+def _stall_line(stall: Mapping[str, Any]) -> str:
+    remedy = stall["commands"][0]
+    cause = one_line(f"{stall['spider']} is stalled: {stall['reason']}")
+    return f"{cause}. {one_line(remedy['purpose'])}: {one_line(remedy['command'])}\n"
 
 
 async def _asset(request: web.Request) -> web.Response:

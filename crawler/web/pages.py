@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from scrapy import Spider
@@ -28,8 +29,8 @@ RECORDS_SHOWN = 10
 Context = dict[str, Any]
 
 
-def overview(connection: Connection, span: str, spider: str) -> Context:
-    state = status.gather(connection)
+def overview(connection: Connection, span: str, spider: str, folder: Path | None = None) -> Context:
+    state = status.gather(connection, folder)
     now, spiders = state["now"], state["spiders"]
     by_state: Counter[str] = Counter()
     errors: Counter[str] = Counter()
@@ -40,6 +41,7 @@ def overview(connection: Connection, span: str, spider: str) -> Context:
     return {
         "now": now,
         "status": state,
+        "database": status.name_of(state["database"]),
         "by_state": by_state,
         "errors": errors,
         "span": span,

@@ -4,6 +4,7 @@ import json
 import re
 import threading
 
+from tests.support.dashboard import Dashboard, texts
 from tests.support.project import eventually
 from tests.support.web import held_until, reply, rss
 
@@ -66,15 +67,52 @@ def test_a_killed_worker_is_a_stall_until_a_successor_reports(project):
     assert project.run("status").stdout.startswith("Healthy")
 
 
+def test_a_killed_worker_is_a_notice_while_another_does_the_work(project, web):
+    dashboard = Dashboard(project)
+    killed, survivor = follow(project), follow(project, CRAWL_HEARTBEAT_INTERVAL=2)
+    eventually(lambda: project.count("workers WHERE reported_at > started_at") == 2)
+    killed.kill()
+    project.add(web.url(rss(1)))
+    eventually(lambda: project.count("entries"))
+    silent = "workers WHERE pid = %s AND reported_at < now() - interval '2 s'"
+    eventually(lambda: project.count(silent, killed.pid))
+    (notice,) = json.loads(project.run("status", "--json").stdout)["notices"]
+    assert (notice["kind"], notice["spider"]) == ("lost-worker", "feeds")
+    lost = f"feeds lost 1 worker lately, and another went on: the worker with pid {killed.pid}"
+    assert f"Notice: {lost}" in project.run("status").stdout
+    assert lost in texts(dashboard.page("/"), "#notices")[0]
+    assert dashboard.get("/healthz").status == 200
+
+    survivor.kill()
+    survivor.wait()
+    project.make_due()
+    project.sql("UPDATE workers SET reported_at = reported_at - interval '2 h'")
+    found = json.loads(project.run("status", "--json", exits=1).stdout)
+    (stall,) = found["stalls"]
+    assert f"pid {survivor.pid}" in stall["reason"]
+    assert (found["notices"], dashboard.get("/healthz").status) == ([], 503)
+    project.run(*stall["commands"][0]["command"].split()[1:])
+    assert project.run("status").stdout.startswith("Healthy.\n")
+
+
 def test_long_overdue_work_with_no_worker_is_a_stall(project):
     project.add("http://a.test/")
-    assert project.run("status").stdout.startswith("Healthy")
+    assert project.run("status").stdout.splitlines()[:4] == [
+        "Healthy, with 1 notice.",
+        "Notice: no worker is running feeds, which has 1 source due.",
+        "  To fetch what is due:  scrapy crawl feeds",
+        "  To keep it fresh:      scrapy schedule",
+    ]
     project.sql("UPDATE sources SET next_fetch_at = now() - interval '2 h'")
     (stall,) = json.loads(project.run("status", "--json", exits=1).stdout)["stalls"]
     assert stall == {
         "spider": "feeds",
         "reason": "work is 2 h overdue and no worker has it",
         "is_outage": False,
+        "commands": [
+            {"purpose": "To fetch what is due", "command": "scrapy crawl feeds"},
+            {"purpose": "To keep it fresh", "command": "scrapy schedule"},
+        ],
     }
 
 
@@ -90,6 +128,7 @@ def test_a_spider_that_no_node_has_had_for_long_is_a_stall(project):
     project.add("http://a.test/", spider="gone", miss_count=14, **waiting)
     project.run("status")
     project.sql("UPDATE sources SET miss_count = 15")
-    assert "gone is stalled: no scrapyd node has" in project.run("status", exits=1).stdout
-    project.sql("UPDATE sources SET enabled = false")
+    shown = project.run("status", exits=1).stdout
+    assert "gone is stalled: no scrapyd node has" in shown
+    project.run(*re.search("To give up on them: +scrapy (.*)", shown)[1].split())
     project.run("status")

@@ -39,15 +39,17 @@ def test_health_agrees_with_status(dashboard):
 
     def check(stall):
         done = project.run("status", "--json", exits=int(bool(stall)))
-        reasons = [each["reason"] for each in json.loads(done.stdout)["stalls"]]
+        stalls = json.loads(done.stdout)["stalls"]
         health, page = dashboard.get("/healthz"), dashboard.page("/")
         assert health.status == (503 if stall else 200)
         assert texts(page, "h1") == ["Stalled" if stall else "Healthy"]
         assert dashboard.metrics()["revisit_healthy",] == (not stall)
-        assert dashboard.metrics()["revisit_stalls", "feeds"] == len(reasons) == bool(stall)
-        for reason in reasons:
+        assert dashboard.metrics()["revisit_stalls", "feeds"] == len(stalls) == bool(stall)
+        for each in stalls:
+            reason, (purpose, command) = each["reason"], each["commands"][0].values()
             assert stall in reason
-            assert health.text == f"feeds is stalled: {reason}\n"
+            assert health.text == f"feeds is stalled: {reason}. {purpose}: {command}\n"
+            assert command in texts(page, ".verdict .command")
             assert reason in texts(page, ".verdict")[0]
         return texts(page, "#workers .badge")
 
@@ -62,6 +64,19 @@ def test_health_agrees_with_status(dashboard):
     assert check("stopped reporting 4 days ago") == ["silent"]
     add_worker(project)
     assert check(None) == ["running"]
+
+
+def test_it_says_what_to_run_and_which_database_it_read(dashboard):
+    project = dashboard.project
+    assert dashboard.get("/healthz").text == "ok, but there are no sources\n"
+    page = dashboard.page("/")
+    assert "But the database is empty" in texts(page, ".verdict")[0]
+    assert texts(page, ".database")[0] in project.run("status").stdout.splitlines()
+    project.add("https://example.org/feed")
+    commands = texts(dashboard.page("/"), "#notices .command")
+    assert commands == ["scrapy crawl feeds", "scrapy schedule"]
+    add_worker(project)
+    assert texts(dashboard.page("/"), "#notices") == []
 
 
 def test_the_overview(dashboard):

@@ -1,5 +1,6 @@
 """The command: where it listens, whom it answers, and what it does without its database."""
 
+import json
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -119,6 +120,10 @@ def test_it_needs_no_setup_and_ends_on_ctrl_c(project, data_dir):
     del project.environment["CRAWL_DATABASE_URL"]
     dashboard = Dashboard(project, CRAWL_DATA_DIR=data_dir)
     assert texts(dashboard.page("/"), "h1, h2") == ["Healthy", "No sources yet"]
+    (database,) = texts(dashboard.page("/"), ".database")
+    assert database == f"Database: the embedded server in {data_dir}."
+    shown = json.loads(project.run("status", "--json", CRAWL_DATA_DIR=data_dir).stdout)
+    assert shown["database"]["folder"] == str(data_dir)
     dashboard.process.send_signal(signal.SIGINT)
     assert dashboard.process.wait(PATIENCE) == 0
     assert dashboard.process.log() == ""

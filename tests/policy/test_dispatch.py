@@ -5,6 +5,7 @@ import pytest
 from crawler.policy import dispatch, jobs
 from crawler.policy.dispatch import LastJob
 from crawler.policy.jobs import Job, Listed, Node, Phase
+from crawler.policy.stalls import NOTHING_READ, UNREADABLE
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 GRACE = timedelta(seconds=45)
@@ -73,6 +74,8 @@ def test_how_a_job_ends(job, node, failure):
         (job(quiet=181, finished=True), "1", "heartbeat stopped", True),
         (job(quiet=0, stalled_beats=3), "1", "stalled", True),
         (job(quiet=0, stalled_beats=3, build=None), "1", "stalled", True),
+        (job(quiet=0, stalled_beats=3, stall_reason=NOTHING_READ), "1", "stalled", True),
+        (job(quiet=0, stalled_beats=99, stall_reason=f"{UNREADABLE}: source 1"), "1", None, None),
         (job(quiet=0, stalled_beats=5, strikes=1), "1", None, None),
         (job(quiet=0, stalled_beats=48, strikes=999), "1", "stalled", True),
         (job(age=180), "1", None, None),

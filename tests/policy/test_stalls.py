@@ -5,10 +5,13 @@ import pytest
 from crawler.policy.stalls import (
     NO_OUTCOME,
     NOTHING_READ,
+    FailingStream,
     StreamProgress,
     WorkerReport,
     beat_is_stalled,
     find_stalls,
+    lost_workers,
+    stream_failure,
     stream_stall,
 )
 
@@ -46,6 +49,9 @@ CASES = {
     "reporting": ([worker(180)], None, []),
     "silent": ([worker(181)], None, ["stopped reporting 3 min ago"]),
     "silent, and succeeded": ([worker(999, stalled=True, has_successor=True)], None, []),
+    "silent beside one that reports": ([worker(181), worker(180)], 9999, []),
+    "silent beside one that is stalled": ([worker(181), worker(stalled=True)], 9, ["no outcome"]),
+    "silent beside another spider": ([worker(181), worker(spider="other")], 9, ["stopped"]),
     "says that it is stalled": ([worker(stalled=True)], None, ["records no outcome"]),
     "a little overdue": ([], 1800, []),
     "long overdue": ([], 1801, ["30 min overdue"]),
@@ -57,8 +63,43 @@ CASES = {
 @pytest.mark.parametrize(("workers", "overdue", "reasons"), CASES.values(), ids=CASES)
 def test_status(workers, overdue, reasons):
     overdue_since = {"feeds": NOW - timedelta(seconds=overdue)} if overdue else {}
-    for stall, reason in zip(find_stalls(workers, overdue_since, NOW), reasons, strict=True):
+    for stall, reason in zip(
+        find_stalls(workers, overdue_since, NOW, "revisit"), reasons, strict=True
+    ):
         assert reason in stall.reason
+        assert "revisit crawl feeds" in stall.commands.values()
+
+
+@pytest.mark.parametrize(
+    ("workers", "is_noticed"),
+    [
+        ([worker(180), worker()], False),
+        ([worker(181), worker()], True),
+        ([worker(181)], False),
+        ([worker(3780, has_successor=True)], True),
+        ([worker(3781, has_successor=True), worker()], False),
+    ],
+)
+def test_a_lost_worker_is_noticed_for_an_hour(workers, is_noticed):
+    assert lost_workers(workers, NOW) == workers[:is_noticed]
+
+
+@pytest.mark.parametrize(
+    ("error", "failed_for", "crawl_gave_up", "failure"),
+    [
+        ("timeout", 59, False, None),
+        ("timeout", 60, False, "has failed for 1 min (timeout: why)"),
+        ("timeout", 0, True, "failed in the last crawl (timeout: why)"),
+        ("throttled", 1799, False, None),
+        ("throttled", 1800, False, "has failed for 30 min (throttled: why)"),
+    ],
+)
+def test_a_failing_stream(error, failed_for, crawl_gave_up, failure):
+    which = {"id": 1, "url": "", "spider": "comments", "worker": 1, "interval_seconds": 60}
+    stream = FailingStream(
+        **which, error=error, detail="why", failed_for=failed_for, crawl_gave_up=crawl_gave_up
+    )
+    assert stream_failure(stream) == failure
 
 
 @pytest.mark.parametrize(

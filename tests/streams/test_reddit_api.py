@@ -142,7 +142,7 @@ def test_failures_back_off_and_never_park(project, reddit):
 
 def test_the_budget_and_the_guard_apply(project, reddit):
     project.add(ALL, spider="comments", timeout_seconds=0.2)
-    crawl(project, CRAWL_ALLOW_NETWORKS="", CRAWL_HEAD_INTERVAL=0.01)
+    crawl(project, exits=1, CRAWL_ALLOW_NETWORKS="", CRAWL_HEAD_INTERVAL=0.01)
     assert (project.source(ALL).last_error, reddit.requests) == ("blocked-host", [])
 
     reddit.meddle = lambda path, query: path.startswith("/r/") and time.sleep(5)

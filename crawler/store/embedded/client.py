@@ -33,6 +33,10 @@ class EmbeddedServer:
         self._registration: io.FileIO | None = None
         self._mutex = threading.Lock()
 
+    @property
+    def folder(self) -> Path:
+        return self._data.path
+
     def attach(self) -> str:
         """Keep the server running until detach, starting it if need be. Returns a conninfo."""
         with self._mutex, _explained():
