@@ -2,7 +2,7 @@
 
 from crawler.policy.dispatch import STREAM_SPIDERS
 from crawler.policy.stalls import FailingStream
-from crawler.store.database import Connection, Row, rows
+from crawler.store.database import Connection, Row, rows, scalar
 
 _STREAMS = """
     SELECT url, spider, mode, cursor, head,
@@ -20,25 +20,30 @@ _GAPS = """
     SELECT url, noted_at, reason, first_id, last_id, since, until
     FROM gaps JOIN sources ON sources.id = source_id ORDER BY noted_at DESC LIMIT %(limit)s"""
 
-# A URL that names no stream rests, and so is not due. Only a change of error adds an attempt.
+# A URL that names no stream rests, and so is not due.
 _FAILING = """
-    SELECT sources.id, url, spider, lease_owner AS worker, last_error AS error,
-           last_detail AS detail, latest.interval_seconds, crawl_gave_up,
-           coalesce(extract(epoch FROM last_fetched_at - greatest(began_at, moved_at)), 0)::float8
-               AS failed_for
-    FROM sources LEFT JOIN streams ON source_id = sources.id,
-         LATERAL (SELECT min(attempted_at) AS began_at FROM attempts
-                  WHERE attempts.source_id = sources.id
-                    AND attempted_at > coalesce(last_success_at, '-infinity')) AS failures,
+    SELECT id, url, spider, lease_owner AS worker, last_error AS error, last_detail AS detail,
+           latest.interval_seconds, crawl_gave_up
+    FROM sources,
          LATERAL (SELECT workers.interval_seconds, error IS NOT NULL AS crawl_gave_up FROM workers
                   WHERE workers.spider = sources.spider ORDER BY started_at DESC LIMIT 1) AS latest
     WHERE spider = ANY (%(spiders)s) AND in_any_queue(sources) AND next_fetch_at <= now()
       AND last_error <> 'unknown-spider'
-    ORDER BY sources.id"""
+    ORDER BY id"""
+
+# Apart, so that a healthy crawler's monitor never waits for `attempts`.
+_FAILED_FOR = """
+    SELECT extract(epoch FROM last_fetched_at - greatest(moved_at, (
+               SELECT min(attempted_at) FROM attempts WHERE source_id = sources.id
+                 AND attempted_at > coalesce(last_success_at, '-infinity'))))::float8
+    FROM sources LEFT JOIN streams ON source_id = id WHERE id = %s AND last_error IS NOT NULL"""
 
 
 def failing(connection: Connection) -> list[FailingStream]:
-    return [FailingStream(**row) for row in rows(connection, _FAILING, spiders=[*STREAM_SPIDERS])]
+    return [
+        FailingStream(**row, failed_for=scalar(connection, _FAILED_FOR, [row["id"]]) or 0)
+        for row in rows(connection, _FAILING, spiders=[*STREAM_SPIDERS])
+    ]
 
 
 def streams(connection: Connection) -> list[Row]:

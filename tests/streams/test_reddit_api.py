@@ -60,6 +60,7 @@ def test_bad_credentials_do_not_cost_another_service_its_comments(project, hacke
 
 def test_an_error_that_does_not_name_working_credentials_is_waited_out(project, reddit):
     project.add(ALL, spider="comments")
+    reddit.post(5)
     reading = follow(project)
     await_polls(reddit, 2)
     errors = [(200, {"error": 503}, {})]
