@@ -57,7 +57,7 @@ _FELLOWS = """
       AND id <> %(id)s"""
 
 _STREAM = """
-    SELECT mode, cursor, head, moved_at, read_until,
+    SELECT mode, cursor, head, moved_at, read_until, listed_at,
            (SELECT count(*) FROM owed_ids WHERE source_id = %(id)s) AS owed_ids
     FROM streams WHERE source_id = %(id)s"""
 

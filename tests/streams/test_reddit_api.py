@@ -60,6 +60,7 @@ def test_bad_credentials_do_not_cost_another_service_its_comments(project, hacke
 
 def test_an_error_that_does_not_name_working_credentials_is_waited_out(project, reddit):
     project.add(ALL, spider="comments")
+    reddit.post(5)
     reading = follow(project)
     await_polls(reddit, 2)
     errors = [(200, {"error": 503}, {})]
@@ -142,7 +143,7 @@ def test_failures_back_off_and_never_park(project, reddit):
 
 def test_the_budget_and_the_guard_apply(project, reddit):
     project.add(ALL, spider="comments", timeout_seconds=0.2)
-    crawl(project, CRAWL_ALLOW_NETWORKS="", CRAWL_HEAD_INTERVAL=0.01)
+    crawl(project, exits=1, CRAWL_ALLOW_NETWORKS="", CRAWL_HEAD_INTERVAL=0.01)
     assert (project.source(ALL).last_error, reddit.requests) == ("blocked-host", [])
 
     reddit.meddle = lambda path, query: path.startswith("/r/") and time.sleep(5)
