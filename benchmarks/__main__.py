@@ -6,6 +6,9 @@ import sys
 from itertools import takewhile
 from pathlib import Path
 
+# What these need when all are run, and so no option can be given.
+_OPTIONS_IN_FULL_RUN = {"parking": ["--synthetic", "100"]}
+
 
 def _benchmarks() -> dict[str, str]:
     """Each name, with the first line of its description."""
@@ -32,7 +35,14 @@ def main() -> None:
     failed = [
         name
         for name in names or known
-        if subprocess.call([sys.executable, "-m", f"benchmarks.{name}", *options])
+        if subprocess.call(
+            [
+                sys.executable,
+                "-m",
+                f"benchmarks.{name}",
+                *(options if names else _OPTIONS_IN_FULL_RUN.get(name, ())),
+            ]
+        )
     ]
     if failed:
         sys.exit(f"failed: {', '.join(failed)}")
