@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from crawler.model.outcomes import ErrorClass, Failed, Miss
+from crawler.model.outcomes import ErrorClass, Failed, Miss, Rebuff
 from crawler.util.text import one_line
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ class FetchError(Exception):
         self.response = response
         self.phase: str | None = None
         self.miss: Miss | None = None
+        self.rebuff: Rebuff | None = None
         super().__init__(f"{self.error}: {self.detail}")
 
     def about(self, subject: str) -> "FetchError":
@@ -45,7 +46,14 @@ class FetchError(Exception):
 
     @property
     def outcome(self) -> Failed:
-        return Failed(self.error, self.detail, self.retry_after, phase=self.phase, miss=self.miss)
+        return Failed(
+            self.error,
+            self.detail,
+            self.retry_after,
+            phase=self.phase,
+            rebuff=self.rebuff,
+            miss=self.miss,
+        )
 
 
 class SourceTrouble(FetchError):

@@ -34,6 +34,8 @@ class Source:
     worked_as_added: bool = False
     # It has never been read, so what this visit finds is backfill.
     is_unread: bool = False
+    # Its server asked it to wait last time too.
+    was_throttled: bool = False
 
     def __repr__(self) -> str:
         return f"<Source {self.id} {hide_password(self.url)}>"

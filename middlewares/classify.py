@@ -2,6 +2,7 @@
 
 import time
 from datetime import UTC, datetime
+from functools import partial
 from typing import Self
 
 import aiohttp
@@ -15,7 +16,7 @@ from crawler.model.outcomes import NETWORK_LEVEL, ErrorClass, Miss, Need
 from crawler.net.dialling import LOOKING_UP, Trace
 from crawler.net.failures import classify
 from crawler.net.raw_headers import header_of
-from crawler.policy.responses import failure_of
+from crawler.policy.responses import challenge_in, failure_of
 from crawler.util.text import one_line
 from crawler.util.urls import site_of
 
@@ -36,11 +37,19 @@ class ClassifyMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         request.meta[meta.STATUS] = response.status
-        failure = failure_of(response.status, header_of(response, "Retry-After"), datetime.now(UTC))
-        if failure is None or self._spider_handles(request, response.status):
+        header = partial(header_of, response)
+        failure = failure_of(response.status, header, datetime.now(UTC))
+        # A challenge is not the site's answer, so no callback may take it for one.
+        if not failure or (
+            self._spider_handles(request, response.status) and not challenge_in(header)
+        ):
             return response
         detail = failure.detail + _after_redirects(request)
-        raise FetchError(failure.error, detail, retry_after=failure.retry_after, response=response)
+        error = FetchError(
+            failure.error, detail, retry_after=failure.retry_after, response=response
+        )
+        error.rebuff = failure.rebuff
+        raise error
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         trace: Trace | None = request.meta.get(meta.TRACE)

@@ -81,7 +81,7 @@ class RobotsMiddleware:
         if failure := leg.visit.robots_failures.get(origin):
             raise failure.with_traceback(None)
         try:
-            return await self._files.fetch(origin, leg.visit.source.timeout)
+            return await self._files.fetch(origin, leg.visit.source)
         except FetchError as error:
             leg.visit.robots_failures[origin] = error
             raise

@@ -61,8 +61,8 @@ def _facts(explanation: Explanation) -> Iterator[tuple[str, str]]:
     yield "Title", source["title"] or ""
     yield "Status", source["status"] + ("" if source["enabled"] else ", paused")
     if source["enabled"]:
-        due = source["next_fetch_at"]
-        when = "due now" if explanation.is_due else explanation.when(due)
+        due = explanation.next_check
+        when = explanation.when(due) if explanation.must_wait else "due now"
         if not explanation.is_stream:
             when += f" ({iso_time(due.replace(microsecond=0))})"
         yield "Next check", when

@@ -45,6 +45,7 @@ def describe(overview: dict[str, Any]) -> Iterator[str]:
     if spiders and not overview["workers"]:
         yield "No worker is running."
     yield from _describe_streams(overview)
+    yield from _describe_parked(overview)
     if overview["troubled"]:
         yield ""
         yield f"Uncounted trouble with {counted(overview['troubled'], 'source')}:"
@@ -55,12 +56,28 @@ def describe(overview: dict[str, Any]) -> Iterator[str]:
                     row["url"],
                     row["last_error"] or "incomplete",
                     row["trouble_count"] or None,
-                    relative_time(row["next_fetch_at"], now),
+                    relative_time(row["next_check_at"], now),
                     row["last_detail"],
                 ]
                 for row in overview["most_troubled"]
             ),
         )
+
+
+def _describe_parked(overview: dict[str, Any]) -> Iterator[str]:
+    parked = overview["parked_by_one_failure"]
+    if not parked["count"]:
+        return
+    yield ""
+    yield f"A single failure has parked {counted(parked['count'], 'long-healthy source')}:"
+    for row in parked["latest"]:
+        when = relative_time(row["last_fetched_at"] or overview["now"], overview["now"])
+        yield "  " + one_line(
+            f"{row['last_error']}, {when}. To bring it back: {row['command']}", 10_000
+        )
+    if parked["count"] > 1:
+        yield f"To retry these and all that were parked since: {parked['command']}"
+    yield "With CRAWL_PARK_AFTER=3, it takes three failures to park a source."
 
 
 def _describe_streams(overview: dict[str, Any]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from crawler.cli.tables import Figure, table, wrapped
-from crawler.reports.explanation import meaning_of
+from crawler.reports.explanation import COOLING_RULE, meaning_of
 from crawler.reports.probe.timings import PHASES
 from crawler.util.text import counted, one_line
 from crawler.util.times import rough_duration
@@ -77,12 +77,15 @@ def _result(found: dict[str, Any]) -> Iterator[str]:
 
 def _sequel(found: dict[str, Any]) -> Iterator[str]:
     if sequel := found["would_follow"]:
+        wait, rule = sequel["wait_seconds"], sequel["rule"]
+        if (cooldown := sequel["site_cooldown_seconds"] or 0) > wait + 1:
+            wait, rule = cooldown, COOLING_RULE
         yield (
             f"A crawl would leave it {sequel['status']}, with its next check in "
-            f"{rough_duration(sequel['wait_seconds'])}: {sequel['rule']}."
+            f"{rough_duration(wait)}: {rule}."
         )
-        if cooldown := sequel["site_cooldown_seconds"]:
-            yield f"The site would cool down for {rough_duration(cooldown)}."
+        if cooldown:
+            yield f"The site's other sources would wait {rough_duration(cooldown)}."
         if sequel["unless_outage"]:
             yield "If other sites failed too, it would be our outage, and would not count."
     else:

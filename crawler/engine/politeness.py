@@ -12,6 +12,8 @@ from crawler.model.config import number, whole_number
 from crawler.policy.claims import LONGEST_HOLD
 from crawler.util.urls import site_of, suffix_list
 
+COOLDOWN_STAT = "sites/longest_cooldown"
+
 
 @dataclass(frozen=True, slots=True)
 class Pace:

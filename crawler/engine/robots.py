@@ -12,9 +12,10 @@ from scrapy.statscollectors import StatsCollector
 
 from crawler.errors import DatabaseUnavailable, FetchError
 from crawler.model import meta
-from crawler.model.outcomes import NETWORK_LEVEL, ErrorClass
+from crawler.model.outcomes import NETWORK_LEVEL, ErrorClass, Rebuff
 from crawler.net.hooks import Engine
 from crawler.parsers.robots import Robots, robots_text
+from crawler.sources import Source
 from crawler.store.robots import last_good_copy, save_copy
 from crawler.store.thread import DatabaseThread
 from crawler.util.times import DAY, HOUR
@@ -72,21 +73,21 @@ class RobotsFiles:
     def cached(self, origin: str) -> Robots | None:
         return self._cache.get(origin, time.monotonic())
 
-    async def fetch(self, origin: str, budget: float | None) -> Robots:
+    async def fetch(self, origin: str, source: Source | None) -> Robots:
         """Raises FetchError if the file cannot be reached and there is no earlier copy."""
         if origin not in self._fetching:
-            self._fetching[origin] = task = asyncio.create_task(self._load(origin, budget))
+            self._fetching[origin] = task = asyncio.create_task(self._load(origin, source))
             task.add_done_callback(lambda _: self._fetching.pop(origin))
         return await asyncio.shield(self._fetching[origin])
 
-    async def _load(self, origin: str, budget: float | None) -> Robots:
+    async def _load(self, origin: str, source: Source | None) -> Robots:
         try:
-            text, lifetime = await self._download(origin, budget), DAY
+            text, lifetime = await self._download(origin, source), DAY
         except FetchError as error:
             copy = await self._last_good_copy(origin)
-            if copy is None:
+            if copy is None and error.rebuff is not Rebuff.CHALLENGED:
                 raise error.about("robots.txt") from None
-            text, lifetime = copy, HOUR
+            text, lifetime = copy or "", HOUR
         else:
             if self._store:
                 with suppress(DatabaseUnavailable, psycopg.Error):
@@ -98,12 +99,13 @@ class RobotsFiles:
         self._cache.put(origin, robots, time.monotonic() + lifetime)
         return robots
 
-    async def _download(self, origin: str, budget: float | None) -> str:
+    async def _download(self, origin: str, source: Source | None) -> str:
         options = {
             "dont_obey_robotstxt": True,
             "handle_httpstatus_list": (),
             "allow_offsite": True,
-            meta.TIMEOUT: budget,
+            meta.TIMEOUT: source and source.timeout,
+            meta.ON_BEHALF_OF: source,
             # It takes the turn of the request that needs it.
             meta.PACED: True,
         }
@@ -111,7 +113,7 @@ class RobotsFiles:
         try:
             response = await self._engine.download(Request(f"{origin}/robots.txt", meta=options))
         except FetchError as error:
-            if error.error in _UNREACHABLE:
+            if error.error in _UNREACHABLE or error.rebuff:
                 raise
             return ""  # a 4xx, a redirect loop and the like: there is no such file
         return robots_text(response.body)

@@ -1,11 +1,12 @@
 """Counts committed visits into Scrapy's stats, and keeps a few examples for the summary."""
 
 import logging
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 
 from scrapy.statscollectors import StatsCollector
 
+from crawler.engine.politeness import Politeness
 from crawler.model.decisions import Receipt
 from crawler.model.outcomes import UNCOUNTED, ErrorClass, Failed
 from crawler.model.results import PartResult, Step, VisitResult
@@ -30,7 +31,8 @@ class FailureGroup:
 
 
 class Tally:
-    def __init__(self, stats: StatsCollector, *, is_logged: bool) -> None:
+    def __init__(self, stats: StatsCollector, politeness: Politeness, *, is_logged: bool) -> None:
+        self._politeness = politeness
         self._is_logged = is_logged
         self._stats = stats
         # `local` failures that had nothing to do with their source.
@@ -64,6 +66,8 @@ class Tally:
         self.add("sources/fetched")
         outcome = f"{receipt.news.new} new"
         if failure := result.failure:
+            if failure.rebuff and state.last_error == ErrorClass.HTTP_5XX:
+                failure = replace(failure, error=ErrorClass.HTTP_5XX)  # a throttle once too often
             self._count_failure(result.source.url, failure, state)
             outcome = f"{failure.error} ({failure.detail})"
         elif isinstance(result, VisitResult) and result.reply.unchanged:
@@ -85,6 +89,8 @@ class Tally:
         if is_counted and state.status in (Status.PARKED, Status.DEAD):
             self.add("sources/parked")
         status, due = state.status if is_counted else "not counted", state.next_fetch_at
+        if cooling := self._politeness.cooling_for(state.site or ""):
+            due = max(due, (state.last_fetched_at or due) + timedelta(seconds=cooling))
         group = self.failures.setdefault((error, status), FailureGroup(error, status, due, due))
         group.count += 1
         group.soonest, group.latest = min(group.soonest, due), max(group.latest, due)

@@ -10,7 +10,7 @@ from crawler.errors import FetchError
 from crawler.items import Page, SourceInfo
 from crawler.model import meta
 from crawler.model.decisions import News
-from crawler.model.outcomes import UNCOUNTED, Failed
+from crawler.model.outcomes import UNCOUNTED, Failed, Rebuff
 from crawler.model.results import PartResult, Reply, VisitResult
 from crawler.sources import Source, Validators
 from crawler.store.parts import KnownPart
@@ -175,7 +175,10 @@ class Visit:
             self._note(reply=replace(reply, max_age=max(reply.max_age, failure.retry_after or 0)))
             if failure.error != part.failure.error or self._setbacks >= MOST_SETBACKS:
                 self._halted = True
-                self.fail(replace(failure, detail=one_line(f"{part.url}: {failure.detail}")))
+                # Parts never park their source, and it is not backed off while it gets on.
+                rebuff = Rebuff.LIMITED if failure.rebuff and not self._has_read_a_part else None
+                detail = one_line(f"{part.url}: {failure.detail}")
+                self.fail(replace(failure, detail=detail, rebuff=rebuff))
         records, part.records = tuple(part.records), []
         result = PartResult(
             self.source,

@@ -97,7 +97,7 @@ class Wiring:
             frontier = SiteFrontier(worker, self.politeness, outages, slots)
         rules = Rules(config.recheck, config.park_after, spider.max_retry_after)
         is_logged = settings["LOG_LEVEL"] in ("DEBUG", 10)
-        tally = Tally(stats, is_logged=is_logged)
+        tally = Tally(stats, self.politeness, is_logged=is_logged)
         handover = Handover(self.engine, stats, is_logged=is_logged)
         committer = Committer(worker, frontier, rules, self.parsers, tally, handover)
         self._on(signals.response_downloaded, outages.downloaded)

@@ -10,6 +10,8 @@ SCROLLS = "render_scrolls"
 LEG = "revisit_leg"
 # A source's own budget in seconds, for a request made on its behalf that is no leg of its visit.
 TIMEOUT = "revisit_timeout"
+# The Source that a request for robots.txt is made for.
+ON_BEHALF_OF = "revisit_on_behalf_of"
 # Its name is looked up even if the answer is cached.
 FRESH_LOOKUP = "revisit_fresh_lookup"
 

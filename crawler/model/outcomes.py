@@ -40,6 +40,14 @@ NETWORK_LEVEL = (SLOW_OR_BROKEN - {ErrorClass.HTTP_5XX}) | {ErrorClass.DNS_RETRY
 UNCOUNTED = frozenset({ErrorClass.THROTTLED, ErrorClass.LOCAL, ErrorClass.UNKNOWN_SPIDER})
 
 
+class Rebuff(Enum):
+    """How a server turned a request down, where the failure's class does not say."""
+
+    LIMITED = "a rate limit is spent"
+    UNAVAILABLE = "a 5xx that asks for a wait"
+    CHALLENGED = "a firewall's challenge"
+
+
 class Need(Enum):
     """What a fetch relies on, and how its outage is named."""
 
@@ -66,6 +74,7 @@ class Failed:
     # `local` trouble that belongs to this one source, unlike an outage.
     sticky: bool = False
     phase: str | None = None
+    rebuff: Rebuff | None = None
     # For a failure that an outage of ours could explain.
     miss: Miss | None = None
 

@@ -24,6 +24,7 @@ class State:
     last_error: str | None = None
     error_count: int = 0
     broken_count: int = 0
+    unavailable_count: int = 0
     trouble_count: int = 0
     miss_count: int = 0
     interval_seconds: int = HOUR

@@ -1,30 +1,92 @@
 """What an HTTP status and its headers mean for the schedule."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http.client import responses as REASONS
 
-from crawler.model.outcomes import ErrorClass, Failed
+from crawler.model.outcomes import ErrorClass, Failed, Rebuff
+
+# A response's header, by its name in any case.
+Header = Callable[[str], str | None]
 
 _SECONDS = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _MAX_AGE = re.compile(r'(?:^|[,;\s])max-age\s*=\s*"?([0-9]+)', re.IGNORECASE)
+_FIREWALLS = {
+    "x-amzn-waf-action": "AWS WAF",
+    "cf-mitigated": "Cloudflare",
+    "sg-captcha": "SiteGround",
+}
+_LIMIT_PREFIXES = ("x-ratelimit", "ratelimit", "x-rate-limit")
+# As a Unix time this is in 2001, and as a wait it would be 31 years.
+_LEAST_UNIX_TIME = 1e9
 
 
-def failure_of(status: int, retry_after: str | None, now: datetime) -> Failed | None:
+def failure_of(status: int, header: Header, now: datetime) -> Failed | None:
     """None for a success. Redirects that could be followed never get here."""
-    if 200 <= status < 300 or status == 304:
+    challenge = challenge_in(header)
+    if not challenge and (200 <= status < 300 or status == 304):
         return None
     detail = f"HTTP {status} {REASONS.get(status, '')}".strip()
-    if status == 429 or (status == 503 and retry_after is not None):
-        return Failed(ErrorClass.THROTTLED, detail, seconds_to_wait(retry_after, now))
-    if 400 <= status < 500:
-        return Failed(ErrorClass.HTTP_4XX, detail)
+    if throttle := _throttle(status, detail, header, now):
+        return throttle
+    error = ErrorClass.HTTP_4XX if 400 <= status < 500 else ErrorClass.FETCH_FAILED
+    if challenge:
+        return Failed(error, f"{detail}: {challenge}", rebuff=Rebuff.CHALLENGED)
     if 500 <= status < 600:
         return Failed(ErrorClass.HTTP_5XX, detail)
     if 300 <= status < 400:
         detail += " with no Location to follow"
-    return Failed(ErrorClass.FETCH_FAILED, detail)
+    return Failed(error, detail)
+
+
+def challenge_in(header: Header) -> str | None:
+    """What a firewall has sent in place of the page, whatever the status."""
+    for name, firewall in _FIREWALLS.items():
+        if (action := (header(name) or "").strip().lower()) in ("challenge", "captcha"):
+            return f"a {action} from {firewall}"
+    return None
+
+
+def _throttle(status: int, detail: str, header: Header, now: datetime) -> Failed | None:
+    retry_after = header("retry-after")
+    remaining, reset = _of_limit(header, "remaining"), _of_limit(header, "reset")
+    is_known = bool(_SECONDS.fullmatch(remaining))
+    is_spent = is_known and float(remaining) < 1
+    wait = seconds_to_wait(retry_after, now)
+    # Many servers send the reset with every response. It is no wait while requests remain.
+    if wait is None and (is_spent or not is_known):
+        wait = _seconds_to_reset(reset, now)
+    if status == 429:
+        rebuff = Rebuff.LIMITED
+    elif status == 403 and (is_spent or (is_known and retry_after)):
+        rebuff, detail = Rebuff.LIMITED, f"{detail}: over its rate limit"
+    elif 500 <= status < 600 and (retry_after is not None or wait is not None):
+        rebuff = Rebuff.UNAVAILABLE
+    else:
+        return None
+    return Failed(ErrorClass.THROTTLED, detail, wait, rebuff=rebuff)
+
+
+def _of_limit(header: Header, field: str) -> str:
+    return next(filter(None, (header(f"{each}-{field}") for each in _LIMIT_PREFIXES)), "").strip()
+
+
+def _seconds_to_reset(reset: str, now: datetime) -> float | None:
+    """From seconds to wait, a Unix time in seconds or milliseconds, or a date."""
+    if not _SECONDS.fullmatch(reset):
+        with suppress(ValueError):
+            return _until(datetime.fromisoformat(reset), now)
+    elif (number := float(reset)) >= _LEAST_UNIX_TIME:
+        unix_time = number / 1000 if number >= 1000 * _LEAST_UNIX_TIME else number
+        return max(0.0, unix_time - now.timestamp())
+    return seconds_to_wait(reset, now)
+
+
+def _until(moment: datetime, now: datetime) -> float:
+    return max(0.0, (moment.replace(tzinfo=moment.tzinfo or UTC) - now).total_seconds())
 
 
 def seconds_to_wait(retry_after: str | None, now: datetime) -> float | None:
@@ -33,8 +95,7 @@ def seconds_to_wait(retry_after: str | None, now: datetime) -> float | None:
     if _SECONDS.fullmatch(text):
         return max(0.0, float(text))
     try:
-        moment = parsedate_to_datetime(text)
-        return max(0.0, (moment.replace(tzinfo=moment.tzinfo or UTC) - now).total_seconds())
+        return _until(parsedate_to_datetime(text), now)
     except (ValueError, OverflowError):
         return None
 

@@ -4,7 +4,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from crawler.model.outcomes import SLOW_OR_BROKEN, UNCOUNTED, ErrorClass, Failed, Outcome, Succeeded
+from crawler.model.outcomes import (
+    SLOW_OR_BROKEN,
+    UNCOUNTED,
+    ErrorClass,
+    Failed,
+    Outcome,
+    Rebuff,
+    Succeeded,
+)
 from crawler.model.state import State, Status
 from crawler.policy import interval
 from crawler.util.times import DAY, HOUR, MINUTE
@@ -13,6 +21,9 @@ LADDER = (HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY)
 FAILURES_TO_PARK = 8
 FAILURES_TO_DIE = 10
 LOCAL_WAIT = 5 * MINUTE
+# From a Retry-After of a minute, the waits between so many tries add up to 17 h.
+MOST_UNAVAILABLE = 10
+LONGEST_BACKOFF = {Rebuff.UNAVAILABLE: DAY, Rebuff.LIMITED: 7 * DAY}
 THROTTLE_WAIT = 30 * MINUTE
 SHORTEST_THROTTLE = MINUTE
 LONGEST_COOLDOWN = HOUR
@@ -36,6 +47,7 @@ def after_visit(
     state: State, outcome: Outcome, now: datetime, rules: Rules, chance: float
 ) -> State:
     """`chance` is a random number from 0 to 1, for jitter."""
+    state, outcome = _spend_patience(state, outcome)
     if isinstance(outcome, Succeeded):
         state, wait = _succeed(state, outcome, chance)
     else:
@@ -72,7 +84,7 @@ def after_stream_step(
 
 
 def site_cooldown(retry_after: float | None) -> float:
-    """How long a 429 keeps us away from its whole site."""
+    """How long a spent rate limit keeps us away from its whole site."""
     asked = THROTTLE_WAIT if retry_after is None else retry_after
     return min(max(asked, SHORTEST_THROTTLE), LONGEST_COOLDOWN)
 
@@ -109,13 +121,43 @@ def _excuse(state: State, outcome: Failed, chance: float) -> tuple[State, _Wait]
     return state, _Wait(wait, "our own trouble is not counted, and is tried again soon")
 
 
+def _spend_patience(state: State, outcome: Outcome) -> tuple[State, Outcome]:
+    """A 5xx that asks for a wait is a throttle only so many times between two successes."""
+    # A success by an earlier release, or a change of options, clears only `last_error`.
+    times = state.unavailable_count if state.last_error and isinstance(outcome, Failed) else 0
+    if isinstance(outcome, Failed) and outcome.error is ErrorClass.THROTTLED:
+        if state.last_error != ErrorClass.THROTTLED:
+            # Trouble of our own must not lengthen the wait.
+            state = replace(state, trouble_count=0)
+        if outcome.rebuff is Rebuff.UNAVAILABLE and (times := times + 1) > MOST_UNAVAILABLE:
+            outcome = replace(outcome, error=ErrorClass.HTTP_5XX)
+    if times != state.unavailable_count:
+        state = replace(state, unavailable_count=times)
+    return state, outcome
+
+
 def _throttle(state: State, outcome: Failed, rules: Rules) -> tuple[State, _Wait]:
     if state.status == Status.DEAD and not state.exempt:
         return state, _Wait(rules.recheck, _DEAD_RULE)
+    wait = _asked(outcome, rules)
+    if outcome.rebuff in LONGEST_BACKOFF:
+        longest = state.interval_seconds if state.exempt else LONGEST_BACKOFF[outcome.rebuff]
+        before = max(state.trouble_count, state.unavailable_count - 1)
+        # From the second time on it outwaits any cooldown that it causes, so others go first.
+        doubled = min(wait.seconds, LONGEST_COOLDOWN) * 2 ** min(before, _MOST_DOUBLINGS)
+        if (grown := min(doubled, longest, rules.recheck)) > wait.seconds:
+            wait = _Wait(grown, "it keeps asking us to wait, so the wait doubles each time")
+        return replace(state, trouble_count=state.trouble_count + 1), wait
     if outcome.retry_after is None:
         return _double(state, THROTTLE_WAIT, "a throttle with no Retry-After")
+    return state, wait
+
+
+def _asked(outcome: Failed, rules: Rules) -> _Wait:
+    if outcome.retry_after is None:
+        return _Wait(THROTTLE_WAIT, "it asked us to wait, and did not say for how long")
     wait = min(max(outcome.retry_after, SHORTEST_THROTTLE), rules.max_retry_after)
-    return replace(state, trouble_count=0), _Wait(wait, "it asked us to wait, by Retry-After")
+    return _Wait(wait, "it asked us to wait this long")
 
 
 def _double(state: State, first_wait: float, cause: str) -> tuple[State, _Wait]:
@@ -143,6 +185,8 @@ def _count(state: State, outcome: Failed, rules: Rules) -> tuple[State, _Wait]:
     else:
         status, rung = Status.RETRYING, min(failures, len(LADDER))
         wait = _Wait(LADDER[rung - 1], f"step {rung} of {len(LADDER)} on the ladder of retries")
+    if outcome.rebuff is Rebuff.UNAVAILABLE and outcome.retry_after:
+        wait = max(wait, _asked(outcome, rules))
     state = replace(
         state, status=status, error_count=failures, broken_count=broken, trouble_count=0
     )

@@ -1,10 +1,11 @@
 """Why a source is quiet, in plain words: how it last fared, and what it is waiting for."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from crawler.model.outcomes import UNCOUNTED, ErrorClass
 from crawler.model.state import Status
+from crawler.policy.schedule import MOST_UNAVAILABLE
 from crawler.store.database import Row
 from crawler.store.history import History
 from crawler.util.text import counted
@@ -28,6 +29,7 @@ MEANINGS: dict[str, str] = {
     ErrorClass.LOCAL: "something went wrong on our side",
     ErrorClass.UNKNOWN_SPIDER: "no scrapyd node has its spider",
 }
+COOLING_RULE = "it waits for its site's cooldown to end"
 _FAILING = (Status.RETRYING, Status.PARKED, Status.DEAD)
 
 
@@ -50,6 +52,15 @@ class Explanation:
         ]
         self._site = {} if self.is_stream else history.site or {}
         self.is_cooling = self._is_ahead(self._site.get("cooldown_until"))
+        self.must_wait = self.is_cooling or not self.is_due
+        # A cooldown and the wait of the source that caused it are stored a moment apart.
+        self._awaits_site: bool = self.is_cooling and (
+            self.is_due
+            or self._site["cooldown_until"] > source["next_fetch_at"] + timedelta(seconds=1)
+        )
+        self.next_check: datetime = (
+            self._site["cooldown_until"] if self._awaits_site else source["next_fetch_at"]
+        )
         self.is_held = bool(source["lease_owner"]) and self._is_ahead(source["lease_until"])
 
     @property
@@ -66,6 +77,8 @@ class Explanation:
         source, attempts = self.source, self.history.attempts
         if self.is_stream:
             return "a stream is always due"
+        if self._awaits_site:
+            return COOLING_RULE
         if attempts and attempts[0]["error"] and not source["last_error"]:
             return "a change of its options cleared its failures"
         if source["status"] == Status.NEW and not source["next_rule"] and self.is_due:
@@ -111,8 +124,19 @@ class Explanation:
             yield f"That does not count against it{again}."
         elif source["error_count"] > 1:
             yield f"That makes {source['error_count']} failures in a row."
+        if error in (ErrorClass.THROTTLED, ErrorClass.HTTP_5XX) and source["unavailable_count"]:
+            yield (
+                f"It has answered {counted(source['unavailable_count'], 'time')} with a 5xx that "
+                f"asks for a wait; after {MOST_UNAVAILABLE}, those count as failures."
+            )
         worked_at = source["last_success_at"]
         yield f"It last worked {self.when(worked_at)}." if worked_at else "It has never worked."
+        if source["parked_by_one_failure"]:
+            yield (
+                f"This single failure parked a long-healthy source, added "
+                f"{self.when(source['added_at'])}, so it may well work again: `retry` brings it "
+                f"back. With CRAWL_PARK_AFTER=3, parking takes three failures."
+            )
 
     def _health(self) -> str:
         history, fetched_at = self.history, self.source["last_fetched_at"]
@@ -134,13 +158,15 @@ class Explanation:
         source, site = self.source, self._site
         if self.is_held:
             yield self._holder()
-        elif self.is_cooling:
+        elif self._awaits_site:
             yield (
                 f"{'It is due, but its' if self.is_due else 'Its'} site, {source['site']}, is "
                 f"cooling down after a 429; that ends {self.when(site['cooldown_until'])}."
             )
         elif not self.is_due:
             yield f"It is not due yet: its next check is {self.when(source['next_fetch_at'])}."
+            if self.is_cooling:
+                yield f"Its site, {source['site']}, is cooling down after a 429, but not past that."
         elif self._is_ahead(site.get("ready_at")):
             yield (
                 f"It is due, but waits for the delay between requests to {source['site']}, "

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from crawler.model.config import Config
 from crawler.model.outcomes import SLOW_OR_BROKEN, ErrorClass
 from crawler.model.state import Status
+from crawler.policy.schedule import MOST_UNAVAILABLE
 from crawler.reports.explanation import Explanation
 from crawler.util.program import program
 from crawler.util.times import HOUR
@@ -41,7 +42,7 @@ def remedies(explanation: Explanation, config: Config, *, is_shared: bool) -> It
         yield Remedy("To load its spider", f"CRAWL_SPIDER_MODULES=YOUR_MODULE {crawl}")
         yield Remedy("To give up on it", on_it("pause"))
         return
-    if not explanation.is_due or explanation.is_cooling:
+    if explanation.must_wait:
         then = "" if explanation.running else f" && {crawl}"
         yield Remedy("To fetch it now", on_it("retry") + then)
     elif not explanation.running:
@@ -58,7 +59,8 @@ def remedies(explanation: Explanation, config: Config, *, is_shared: bool) -> It
         yield Remedy("To allow it longer", with_option(f"--timeout {longer:g}s"))
     if error in SLOW_OR_BROKEN and not source["exempt"]:
         yield Remedy("To never park it", with_option("--exempt"))
-    if source["status"] == Status.DEAD:
+    is_unwelcome = error == ErrorClass.THROTTLED and source["trouble_count"] > MOST_UNAVAILABLE
+    if source["status"] == Status.DEAD or is_unwelcome:
         yield Remedy("To give up on it", on_it("pause"))
     if source["pinned"] and not error:
         yield Remedy("To let its interval adapt", with_option("--every auto"))

@@ -9,6 +9,7 @@ from typing import Any
 
 from crawler.model.state import Status
 from crawler.policy.stalls import Stall, find_stalls
+from crawler.reports.parking import parked_by_one_failure
 from crawler.store import reports, stream_reports, workers
 from crawler.store.database import Connection
 from crawler.util.text import counted
@@ -54,6 +55,7 @@ def gather(connection: Connection) -> dict[str, Any]:
         ],
         "troubled": trouble_count,
         "most_troubled": _without_passwords(troubled),
+        "parked_by_one_failure": parked_by_one_failure(connection),
         "streams": _without_passwords(stream_reports.streams(connection)),
         "latest_gaps": _without_passwords(stream_reports.latest_gaps(connection, GAPS_SHOWN)),
     }

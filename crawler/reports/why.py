@@ -14,6 +14,7 @@ def as_data(explanation: Explanation, remedies: list[Remedy]) -> Any:
     return _without_passwords(
         {
             **source,
+            "next_check_at": explanation.next_check,
             "next_rule": explanation.rule,
             "explanation": " ".join(explanation.paragraphs),
             "commands": [remedy._asdict() for remedy in remedies],

@@ -20,6 +20,7 @@ Decide = Callable[[State, Result, News, datetime], Decision]
 # The lease is the fence: a worker that lost it finds no row, and so writes nothing.
 _LOCK = """
     SELECT id, enabled, now(), next_fetch_at, status, last_error, error_count, broken_count,
+           unavailable_count,
            trouble_count, miss_count, interval_seconds, record_count, pinned, exempt, next_rule,
            last_detail, render_error, last_fetched_at, last_success_at, lost_leases, read_at,
            title, ttl_seconds, etag, last_modified, body_hash, site, fetch_url, discovered
@@ -34,6 +35,7 @@ _UPDATE = """
     UPDATE sources
     SET next_fetch_at = given.next_fetch_at, status = given.status, last_error = given.last_error,
         error_count = given.error_count, broken_count = given.broken_count,
+        unavailable_count = given.unavailable_count,
         trouble_count = given.trouble_count, miss_count = given.miss_count,
         interval_seconds = given.interval_seconds, record_count = given.record_count,
         next_rule = given.next_rule, last_detail = given.last_detail,

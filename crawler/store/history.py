@@ -10,7 +10,8 @@ _SOURCE = """
     SELECT id, url, spider, site, title, tags, enabled, status, last_error, last_detail,
            render_error, error_count, trouble_count, interval_seconds, pinned, exempt, render,
            timeout_seconds, fetch_url, record_count, added_at, last_fetched_at, last_success_at,
-           next_fetch_at, next_rule, lease_owner, lease_until, lost_leases, now()
+           next_fetch_at, next_rule, lease_owner, lease_until, lost_leases, now(),
+           is_parked_by_one_failure(sources) IS TRUE AS parked_by_one_failure, unavailable_count
     FROM sources WHERE id = %(id)s"""
 
 _ATTEMPTS = """

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from psycopg.rows import namedtuple_row
 
+from crawler.model.outcomes import ErrorClass
 from crawler.policy.claims import Queue, choose
 from crawler.policy.interval import longest_unread
 from crawler.policy.moves import goes_back_to_start
@@ -48,7 +49,8 @@ _LEASE_SOURCES = """
     WHERE id = chosen
     RETURNING id, url, site, tags, timeout_seconds, lost_leases, abandoned, render, fetch_url,
               discovered, etag, last_modified, body_hash, last_error, error_count, record_count,
-              extract(epoch FROM now() - read_at)::float8 AS unread_for, interval_seconds"""
+              extract(epoch FROM now() - read_at)::float8 AS unread_for, interval_seconds,
+              trouble_count"""
 
 _SAVE_SITES = """
     INSERT INTO sites AS old (site, lease_owner, ready_at, cooldown_until, ready_for)
@@ -237,6 +239,7 @@ def _as_source(row: Any) -> Source:
         render=row.render,
         fetch_url=fetch_url,
         worked_as_added=row.record_count is not None and not row.discovered,
+        was_throttled=row.last_error == ErrorClass.THROTTLED and row.trouble_count > 0,
         is_unread=row.record_count is None,
     )
 

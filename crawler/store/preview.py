@@ -4,6 +4,7 @@ from dataclasses import fields
 
 from psycopg.rows import dict_row
 
+from crawler.model.outcomes import ErrorClass
 from crawler.model.state import State
 from crawler.policy.moves import goes_back_to_start
 from crawler.sources import Source
@@ -30,6 +31,7 @@ def load_source(connection: Connection, source_id: int) -> tuple[Source, State] 
         render=row["render"],
         fetch_url=None if goes_back else row["fetch_url"],
         worked_as_added=row["record_count"] is not None and not row["fetch_url"],
+        was_throttled=row["last_error"] == ErrorClass.THROTTLED and row["trouble_count"] > 0,
         is_unread=row["record_count"] is None,
     )
     return source, State(**{name: row[name] for name in _STATE})

@@ -13,8 +13,8 @@ _BACKLOG = """
            count(*) FILTER (WHERE free AND next_fetch_at <= coalesce(%(due_by)s, now())) AS free,
            count(*) FILTER (WHERE resting) AS resting,
            count(*) FILTER (WHERE NOT free AND NOT resting) AS leased,
-           (SELECT min(greatest(cooldown_until, ready_at)) FROM sites
-            WHERE is_resting(sites, %(hold)s)) AS rest_ends,
+           min((SELECT greatest(cooldown_until, delay_ends(sites, %(spider)s)) FROM sites
+                WHERE site = due.site)) FILTER (WHERE resting) AS rest_ends,
            greatest((SELECT max(lease_until) FROM sites WHERE lease_until > now()),
                     (SELECT max(lease_until) FROM sources
                      WHERE spider = %(spider)s AND lease_owner IS NOT NULL)) AS leases_end,
@@ -24,7 +24,7 @@ _BACKLOG = """
                   AND spider = %(spider)s AND next_fetch_at > now()),
                  (SELECT min(next_fetch_at) FROM sources WHERE in_queue(sources, 'dead')
                   AND spider = %(spider)s AND next_fetch_at > now())) AS next_due
-    FROM (SELECT next_fetch_at,
+    FROM (SELECT next_fetch_at, site,
                  ((lease_until IS NULL OR lease_until <= now()) AND site NOT IN (
                      SELECT site FROM sites
                      WHERE is_closed(sites, %(spider)s, %(worker)s, %(hold)s))
@@ -63,9 +63,18 @@ _ABANDONED = """
 
 _TROUBLED = """
     SELECT url, spider, last_error, last_detail, trouble_count, next_fetch_at,
+           greatest(next_fetch_at, (SELECT cooldown_until FROM sites WHERE site = sources.site))
+               AS next_check_at,
            count(*) OVER () AS total
     FROM sources WHERE is_troubled(sources)
     ORDER BY trouble_count DESC, id LIMIT %(limit)s"""
+
+_PARKED_BY_ONE_FAILURE = """
+    SELECT url, spider, last_error, last_detail, last_fetched_at, next_fetch_at, total, since
+    FROM (SELECT id, count(*) OVER () AS total, min(last_fetched_at) OVER () AS since
+          FROM sources WHERE is_parked_by_one_failure(sources)
+          ORDER BY last_fetched_at DESC, id LIMIT %(limit)s) AS latest JOIN sources USING (id)
+    ORDER BY last_fetched_at DESC, id"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +119,11 @@ def abandoned_spiders(connection: Connection) -> list[tuple[Any, ...]]:
 def troubled_sources(connection: Connection, limit: int) -> list[Row]:
     """Sources with uncounted trouble of their own, or whose last success had problems."""
     return rows(connection, _TROUBLED, limit=limit)
+
+
+def parked_by_one_failure(connection: Connection, limit: int) -> list[Row]:
+    """The latest of the long-healthy sources that a single failure has parked."""
+    return rows(connection, _PARKED_BY_ONE_FAILURE, limit=limit)
 
 
 def now(connection: Connection) -> datetime:

@@ -57,7 +57,10 @@ CREATE TABLE sources (
     -- The worker that holds it.
     lease_owner      bigint,
     lease_until      timestamptz,
-    lost_leases      integer NOT NULL DEFAULT 0
+    lost_leases      integer NOT NULL DEFAULT 0,
+
+    -- How many 5xx have asked for a wait since its last success.
+    unavailable_count integer NOT NULL DEFAULT 0
 ) WITH (fillfactor = 80);  -- room on the page for lease renewals
 
 -- Hashed, because a b-tree cannot hold a long URL.
@@ -75,6 +78,8 @@ CREATE INDEX sources_leased ON sources (lease_owner) WHERE lease_owner IS NOT NU
 CREATE INDEX sources_without_site ON sources (id) WHERE site IS NULL;
 CREATE INDEX sources_awaiting_spider ON sources (spider, next_fetch_at)
     WHERE enabled AND last_error = 'unknown-spider';
+CREATE INDEX sources_parked_once ON sources (id)
+    WHERE enabled AND status = 'parked' AND error_count = 1;
 -- It holds only the few sources in trouble, so the rest pay nothing to keep it.
 CREATE INDEX sources_troubled ON sources (trouble_count DESC, id)
     WHERE enabled AND (trouble_count > 0 OR (last_error IS NULL AND last_detail IS NOT NULL));
@@ -411,6 +416,13 @@ RETURN in_queue(source, 'new') OR in_queue(source, 'due') OR in_queue(source, 'd
 CREATE FUNCTION is_troubled(source sources) RETURNS boolean IMMUTABLE PARALLEL SAFE
 RETURN source.enabled AND (source.trouble_count > 0
                            OR (source.last_error IS NULL AND source.last_detail IS NOT NULL));
+
+-- It worked a week or more after it was added, and the one failure since has parked it.
+-- After ten 5xx that asked for a wait, the one that counts is no single failure.
+CREATE FUNCTION is_parked_by_one_failure(source sources) RETURNS boolean STABLE PARALLEL SAFE
+RETURN source.enabled AND source.status = 'parked' AND source.error_count = 1
+   AND source.unavailable_count <= 10 AND source.next_fetch_at > now()
+   AND source.last_success_at >= source.added_at + interval '7 days';
 
 -- A long Crawl-delay binds only the spiders that have read it, and so never feeds that are exempt.
 CREATE FUNCTION delay_ends(site sites, spider text) RETURNS timestamptz IMMUTABLE PARALLEL SAFE

@@ -12,7 +12,7 @@ from scrapy.http import Response
 
 from crawler.errors import FetchError
 from crawler.model import meta
-from crawler.model.outcomes import ErrorClass
+from crawler.model.outcomes import ErrorClass, Rebuff
 from crawler.net.hooks import Engine
 from crawler.net.raw_headers import header_of
 from crawler.policy.streams.pacing import LONGEST_BACKOFF, RateLimit
@@ -83,8 +83,8 @@ class ServiceClient:
             if error.response and metered:
                 self._learn_limit(error.response)
             if error.error is ErrorClass.THROTTLED and error.retry_after:
-                # Only a 429 tells when a limit resets. A 503 is a failure like any other.
-                is_limit = error.response and error.response.status == 429
+                # Only a spent limit tells when it resets. A 5xx is a failure like any other.
+                is_limit = error.rebuff is Rebuff.LIMITED
                 wait = error.retry_after if is_limit else min(error.retry_after, LONGEST_BACKOFF)
                 self.limit.close(wait, time.monotonic())
             raise

@@ -8,9 +8,10 @@ from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
 
 from crawler.errors import FetchError
-from crawler.model.outcomes import ErrorClass, Failed
+from crawler.model.outcomes import ErrorClass, Failed, Rebuff
 from crawler.model.results import StreamResult
 from crawler.model.streams import MAX_BACKLOG_IDS, Answer, Purpose, Read
+from crawler.policy.schedule import MOST_UNAVAILABLE
 from crawler.policy.stalls import StreamProgress
 from crawler.policy.streams import listings
 from crawler.policy.streams.cursor import Cursor
@@ -207,6 +208,8 @@ class StreamReader:
             lane.succeeded()
         if not error:
             return None
+        if error.rebuff is Rebuff.UNAVAILABLE and lane.failures >= MOST_UNAVAILABLE:
+            error.error = ErrorClass.HTTP_5XX
         if not self.failure:
             logger.warning("source %d: %s; trying again", self._source.id, error)
         self._watch.count(f"failed/{error.error}")

@@ -77,6 +77,13 @@ def test_a_source_is_compared_with_what_is_stored(project, web):
         (reply(status=404), {"error_count": 9}, "http-4xx", None, "dead"),
         (reply(status=500), {"exempt": True}, "http-5xx", None, "retrying"),
         (reply(status=429, headers={"Retry-After": 120}), {}, "throttled", None, "new"),
+        (
+            reply(status=522, headers={"Retry-After": 120}),
+            {"last_error": "throttled", "unavailable_count": 10},
+            "http-5xx",
+            None,
+            "parked",
+        ),
     ],
 )
 def test_the_prediction_is_what_a_crawl_then_does(

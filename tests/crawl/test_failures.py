@@ -54,7 +54,7 @@ def test_slow_or_broken_sources_are_parked_for_thirty_days(project, web, certify
         web.url(raw("HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n<rss>")): "connection-failed",
         web.url(reply(status=500)): "http-5xx",
         web.url(reply(status=503)): "http-5xx",
-        web.url(reply(rss(1), status=522, headers={"Retry-After": 60})): "http-5xx",
+        web.url(reply(rss(1), status=522)): "http-5xx",
     }
     trusted = secure("127.0.2.4", "127.0.2.4")
     project.add(*errors, trusted)
@@ -161,6 +161,8 @@ def test_throttles_are_not_counted(project, web):
     waits = {
         throttle(429, 600): 600,
         throttle(503, 7200): 7200,
+        throttle(522, 120): 120,
+        web.url(reply(status=429, headers={"RateLimit-Reset": 900})): 900,
         throttle(429, None): 30 * MINUTE,
         throttle(429, "soon"): 30 * MINUTE,
         throttle(429, 1): MINUTE,

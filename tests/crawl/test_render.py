@@ -179,6 +179,7 @@ def test_failures_have_the_classes_of_a_plain_fetch(project, web, certify):
     closed = web.closed_port()
     throttled = web.url(html("", 429, **{"Retry-After": "7200"}))
     challenge = html("No", 401, **{"WWW-Authenticate": "Basic realm=x"})
+    waf = {"x-amzn-waf-action": "challenge"}
     site.url("/huge", "x" * 500_000)
     expected = {
         site.url("/", host="missing.test"): "dns-failed: cannot look up missing.test",
@@ -191,6 +192,12 @@ def test_failures_have_the_classes_of_a_plain_fetch(project, web, certify):
         site.url("/401", challenge): "http-4xx: HTTP 401",
         site.url("/500", html("", 500)): "http-5xx: HTTP 500",
         throttled: "throttled",
+        site.url(
+            "/waf", html("<p>Wait</p>", 202, **waf)
+        ): "fetch-failed: HTTP 202 Accepted: a chall",
+        site.url(
+            "/blank-waf", html("", 202, **waf)
+        ): "fetch-failed: HTTP 202 Accepted: a challenge",
         site.url("/loop", redirect("/loop")): "fetch-failed: too many redirects",
         site.url("/204", reply(status=204)): "fetch-failed: the page is empty",
         site.url("/blank", html("<div id=app></div>")): "fetch-failed: the page is empty",

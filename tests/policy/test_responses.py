@@ -18,7 +18,9 @@ NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
         (403, "60", "http-4xx"),
         (429, None, "throttled"),
         (499, None, "http-4xx"),
-        (500, "60", "http-5xx"),
+        (500, "60", "throttled"),
+        (522, "60", "throttled"),
+        (522, None, "http-5xx"),
         (503, None, "http-5xx"),
         (503, "60", "throttled"),
         (599, None, "http-5xx"),
@@ -26,7 +28,66 @@ NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
     ],
 )
 def test_status(status, retry_after, error):
-    assert getattr(failure_of(status, retry_after, NOW), "error", None) == error
+    failure = failure_of(status, {"retry-after": retry_after}.get, NOW)
+    assert getattr(failure, "error", None) == error
+
+
+def limit(remaining, reset, prefix="x-ratelimit", retry_after=None):
+    return {f"{prefix}-remaining": remaining, f"{prefix}-reset": reset, "retry-after": retry_after}
+
+
+SOON = int(NOW.timestamp()) + 600
+
+
+@pytest.mark.parametrize("prefix", ["x-ratelimit", "ratelimit", "x-rate-limit"])
+@pytest.mark.parametrize(
+    ("reset", "seconds"),
+    [
+        ("600", 600),
+        (f"{SOON}", 600),
+        (f"{SOON}.5", 600.5),
+        (f"{SOON}000", 600),
+        (f"{SOON - 9999}", 0),
+        ("2026-06-01T12:10Z", 600),
+        ("Mon, 01 Jun 2026 12:10:00 GMT", 600),
+        ("9" * 400, float("inf")),
+        ("0001-01-01T00:00+23:00", 0),
+        ("soon", None),
+        (None, None),
+    ],
+)
+def test_the_reset_of_a_limit(prefix, reset, seconds):
+    assert failure_of(429, limit(None, reset, prefix).get, NOW).retry_after == seconds
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "expected"),
+    [
+        (403, limit("0", f"{SOON}"), ("throttled", "LIMITED", 600)),
+        (403, limit("0.0", None), ("throttled", "LIMITED", None)),
+        (403, limit("59", f"{SOON}", retry_after="90"), ("throttled", "LIMITED", 90)),
+        (403, limit("59", f"{SOON}"), ("http-4xx", None, None)),
+        (403, limit(None, f"{SOON}"), ("http-4xx", None, None)),
+        (404, limit("0", f"{SOON}"), ("http-4xx", None, None)),
+        (429, limit("0", f"{SOON}", retry_after="90"), ("throttled", "LIMITED", 90)),
+        (429, limit("0", f"{SOON}", retry_after="soon"), ("throttled", "LIMITED", 600)),
+        (429, limit("59", f"{SOON}"), ("throttled", "LIMITED", None)),
+        (503, limit("0", "600"), ("throttled", "UNAVAILABLE", 600)),
+        (500, limit("59", "600"), ("http-5xx", None, None)),
+        (200, limit("0", "600"), None),
+        (202, {}, None),
+        (202, {"x-amzn-waf-action": "challenge"}, ("fetch-failed", "CHALLENGED", None)),
+        (200, {"x-amzn-waf-action": " Challenge"}, ("fetch-failed", "CHALLENGED", None)),
+        (405, {"x-amzn-waf-action": "captcha"}, ("http-4xx", "CHALLENGED", None)),
+        (202, {"sg-captcha": "challenge"}, ("fetch-failed", "CHALLENGED", None)),
+        (403, {"cf-mitigated": "challenge"}, ("http-4xx", "CHALLENGED", None)),
+        (503, {"cf-mitigated": "challenge"}, ("fetch-failed", "CHALLENGED", None)),
+    ],
+)
+def test_limits_and_challenges(status, headers, expected):
+    found = failure_of(status, headers.get, NOW)
+    rebuff = found and found.rebuff and found.rebuff.name
+    assert (found and (found.error, rebuff, found.retry_after)) == expected
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.model.outcomes import ErrorClass, Failed, Succeeded
+from crawler.model.outcomes import ErrorClass, Failed, Rebuff, Succeeded
 from crawler.model.state import State
 from crawler.policy.schedule import Rules, after_visit, site_cooldown
 
@@ -130,11 +130,70 @@ def test_a_pinned_interval_neither_adapts_nor_jitters():
     assert steps == [("active", 90)] * 2
 
 
+def unavailable(seconds=60):
+    return failed("throttled", retry_after=seconds, rebuff=Rebuff.UNAVAILABLE)
+
+
+def limited(seconds=60):
+    return failed("throttled", retry_after=seconds, rebuff=Rebuff.LIMITED)
+
+
+def test_a_5xx_that_asks_for_a_wait_for_ever_is_parked_after_17_hours_and_then_dies():
+    state, steps = run(*[unavailable()] * 20)
+    assert steps[:10] == [("active", MINUTE * 2**n) for n in range(10)]
+    assert steps[10:] == [("parked", MONTH)] * 9 + [("dead", MONTH)]
+    assert (state.last_error, state.trouble_count) == ("http-5xx", 0)
+
+
+@pytest.mark.parametrize(
+    ("before", "columns", "last"),
+    [
+        ([*[unavailable()] * 10, Succeeded()], {}, ("active", MINUTE)),
+        ([], {"unavailable_count": 10, "last_error": None}, ("active", MINUTE)),
+        ([failed("local", sticky=True)] * 12, {}, ("active", MINUTE)),
+        ([limited()] * 12, {}, ("active", DAY)),
+        ([unavailable(), failed("local")] * 3, {}, ("active", 8 * MINUTE)),
+        ([unavailable(), limited(), failed("local")] * 10, {}, ("parked", MONTH)),
+        ([unavailable()] * 10, {"exempt": True}, ("retrying", HOUR)),
+    ],
+)
+def test_only_such_5xx_use_up_the_bound_and_only_a_success_renews_it(before, columns, last):
+    assert run(*before, unavailable(), **columns)[1][-1] == last
+
+
+def test_a_5xx_that_counts_still_gets_the_wait_it_asks_for():
+    _, steps = run(*[unavailable(5 * HOUR)] * 13, rules=Rules(park_after=3))
+    assert steps[10:] == [("retrying", 5 * HOUR)] * 2 + [("parked", MONTH)]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "columns", "hours"),
+    [
+        (None, {}, [0.5, 1, 2, 4, 8, 16, 32, 64, 128, 168, 168]),
+        (5 * HOUR, {}, [5, 5, 5, 8, 16]),
+        (None, {"exempt": True}, [0.5, 1, 1]),
+        (5 * HOUR, {"exempt": True}, [5] * 5),
+    ],
+)
+def test_a_limit_that_never_lifts_is_backed_far_off_and_not_counted(seconds, columns, hours):
+    state, steps = run(*[limited(seconds)] * len(hours), **columns)
+    assert steps == [("active", each * HOUR) for each in hours]
+    assert (state.error_count, state.trouble_count) == (0, len(hours))
+
+
+@given(st.none() | st.floats(0, allow_nan=False))
+def test_a_source_that_is_limited_again_outwaits_its_site(seconds):
+    _, ((_, first), (_, second)) = run(*[limited(seconds)] * 2)
+    assert first >= site_cooldown(seconds) - 0.001
+    assert second >= 2 * site_cooldown(seconds) - 0.001
+
+
 outcomes = st.builds(
     Failed,
     st.sampled_from(ErrorClass),
     retry_after=st.none() | st.floats(0, allow_nan=False),
     sticky=st.booleans(),
+    rebuff=st.sampled_from([None, Rebuff.LIMITED]),
 ) | st.integers(0, 9).flatmap(
     lambda n: st.builds(Succeeded, st.just(n), st.integers(0, n), st.floats(0, allow_nan=False))
 )

@@ -149,3 +149,11 @@ def test_the_budget_and_the_guard_apply(project, reddit):
     reading = follow(project)
     eventually(lambda: "after 0.2 s" in (project.source(ALL).last_detail or ""))
     stop(reading)
+
+
+def test_a_5xx_that_asks_for_a_wait_for_ever_counts_in_the_end(project, reddit):
+    begin(project, reddit, ALL)
+    reddit.meddle = lambda path, query: path.startswith("/r/") and (522, "", {"Retry-After": 0})
+    project.start("crawl", "comments", "-a", "follow=true", CRAWL_HEAD_INTERVAL=0.001)
+    eventually(lambda: project.source(ALL).last_error == "http-5xx")
+    assert project.count("attempts WHERE error = 'throttled'") == 1

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Container
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from urllib.parse import urljoin
 
@@ -28,6 +29,7 @@ from crawler.net.render.navigation import BadStatus, MainResponse, Navigation, N
 from crawler.net.render.net_errors import summary
 from crawler.net.render.proxy import Dialler, Proxy
 from crawler.net.render.tab import Limits, Tab
+from crawler.policy.responses import challenge_in
 from crawler.util.text import one_line
 from crawler.util.urls import is_onion
 
@@ -95,9 +97,10 @@ class RenderHandler:
             raise
         except (BadStatus, FetchError, TimeoutError) as error:
             document = navigation.document
-            # An error's status says more than its broken body does.
-            if (document.status or 0) >= 300:
-                return _response(document, document.url, b"")
+            # An error's status, or a challenge's header, says more than its broken body does.
+            head = _response(document, document.url, b"")
+            if head.status >= 300 or challenge_in(partial(header_of, head)):
+                return head
             trace.enter(navigation.waiting_for() or trace.phase)
             failure = error if isinstance(error, FetchError) else classify(error, trace, budget)
             assert failure

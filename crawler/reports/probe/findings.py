@@ -6,10 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from crawler.model.decisions import News
-from crawler.model.outcomes import ErrorClass
 from crawler.model.state import State
 from crawler.policy.decide import decide, detail_of
-from crawler.policy.schedule import Rules, site_cooldown
+from crawler.policy.schedule import Rules
 from crawler.reports.probe.visit import Probed
 from crawler.store.records import Row
 from crawler.store.tables import rows_of
@@ -34,7 +33,7 @@ def findings(
     moved_to = None if failure else result.info.found_at or result.reply.moved_to
     return {
         "ok": not failure,
-        "error": failure and failure.error,
+        "error": failure and (after.last_error if after else failure.error),
         "detail": detail_of(failure, result.problems + refusals),
         "phase": failure and failure.phase,
         "requests": [asdict(hop) for hop in probed.hops],
@@ -56,17 +55,13 @@ def findings(
 
 def _sequel(probed: Probed, after: State, now: datetime) -> dict[str, Any]:
     failure = probed.result.failure
-    cooldown = None
-    if any(hop.http_status == 429 for hop in probed.hops):
-        is_throttled = failure and failure.error is ErrorClass.THROTTLED
-        cooldown = site_cooldown(failure.retry_after if failure and is_throttled else None)
     return {
         "status": after.status,
         "error_count": after.error_count,
         "wait_seconds": (after.next_fetch_at - now).total_seconds(),
         "next_fetch_at": after.next_fetch_at,
         "rule": after.next_rule,
-        "site_cooldown_seconds": cooldown,
+        "site_cooldown_seconds": probed.cooldown,
         # A crawl would first make sure that its own network works.
         "unless_outage": bool(failure and failure.miss),
     }

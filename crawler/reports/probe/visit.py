@@ -9,6 +9,7 @@ from scrapy import Request, signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import BaseSettings, Settings
 
+from crawler.engine.politeness import COOLDOWN_STAT
 from crawler.engine.visits import Part, Visit
 from crawler.errors import RevisitError, as_failure
 from crawler.model.outcomes import ErrorClass, Failed
@@ -36,6 +37,8 @@ class Probed:
     hops: list[Hop]
     failed_parts: list[PartResult]
     unfollowed: int
+    # For how many seconds it cooled a site.
+    cooldown: float | None
 
 
 class _Probing(SourceSpider):
@@ -111,4 +114,5 @@ def probe(
         )
     result = replace(result, records=(*result.records, *(r for p in parts for r in p.records)))
     failed = [part for part in parts if part.failure]
-    return Probed(result, stopwatch.hops, failed, crawler.stats.get_value(UNFOLLOWED_STAT, 0))
+    stat = crawler.stats.get_value
+    return Probed(result, stopwatch.hops, failed, stat(UNFOLLOWED_STAT, 0), stat(COOLDOWN_STAT))
