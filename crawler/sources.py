@@ -37,6 +37,8 @@ class Source:
     status: str = "new"
     # How many of its latest failures were shared with many sites, and so not counted.
     incident_count: int = 0
+    # Its server asked it to wait last time too.
+    was_throttled: bool = False
 
     def __repr__(self) -> str:
         return f"<Source {self.id} {hide_password(self.url)}>"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crawler.cli.tables import labelled, table
+from crawler.reports.health import state_of
 from crawler.reports.status import STATES, name_of
 from crawler.util.text import counted, one_line, printable
 from crawler.util.times import iso_time, relative_time, rough_duration
@@ -14,8 +15,7 @@ _LONGEST_LINE = 10_000
 def describe(overview: dict[str, Any]) -> Iterator[str]:
     now, spiders = overview["now"], overview["spiders"]
     for stall in overview["stalls"]:
-        state = "cut off" if stall["is_outage"] else "stalled"
-        yield one_line(f"{stall['spider']} is {state}: {stall['reason']}.", _LONGEST_LINE)
+        yield one_line(f"{stall['spider']} is {state_of(stall)}: {stall['reason']}.", _LONGEST_LINE)
         yield from _commands(stall)
     if overview["healthy"]:
         yield _verdict(overview)
@@ -52,6 +52,7 @@ def describe(overview: dict[str, Any]) -> Iterator[str]:
     if spiders and not overview["workers"]:
         yield "No worker is running."
     yield from _describe_streams(overview)
+    yield from _describe_parked(overview)
     if overview["troubled"]:
         yield ""
         yield f"Uncounted trouble with {counted(overview['troubled'], 'source')}:"
@@ -62,7 +63,7 @@ def describe(overview: dict[str, Any]) -> Iterator[str]:
                     row["url"],
                     row["last_error"] or "incomplete",
                     row["trouble_count"] or None,
-                    relative_time(row["next_fetch_at"], now),
+                    relative_time(row["next_check_at"], now),
                     row["last_detail"],
                 ]
                 for row in overview["most_troubled"]
@@ -80,6 +81,22 @@ def _verdict(overview: dict[str, Any]) -> str:
 def _commands(finding: dict[str, Any]) -> Iterator[str]:
     pairs = ((each["purpose"], each["command"]) for each in finding["commands"])
     return map(printable, labelled(pairs, indent="  "))
+
+
+def _describe_parked(overview: dict[str, Any]) -> Iterator[str]:
+    parked = overview["parked_by_one_failure"]
+    if not parked["count"]:
+        return
+    yield ""
+    yield f"A single failure has parked {counted(parked['count'], 'long-healthy source')}:"
+    for row in parked["latest"]:
+        when = relative_time(row["last_fetched_at"] or overview["now"], overview["now"])
+        yield "  " + one_line(
+            f"{row['last_error']}, {when}. To bring it back: {row['command']}", _LONGEST_LINE
+        )
+    if parked["count"] > 1:
+        yield f"To retry these and all that were parked since: {parked['command']}"
+    yield "With CRAWL_PARK_AFTER=3, it takes three failures to park a source."
 
 
 def _describe_streams(overview: dict[str, Any]) -> Iterator[str]:

@@ -102,7 +102,7 @@ class Wiring:
             frontier = SiteFrontier(worker, self.politeness, outages, slots)
         rules = Rules(config.recheck, config.park_after, spider.max_retry_after)
         is_logged = settings["LOG_LEVEL"] in ("DEBUG", 10)
-        tally = Tally(stats, is_logged=is_logged)
+        tally = Tally(stats, self.politeness, is_logged=is_logged)
         amnesty = Amnesty(worker, tally)
         judge = Judge(worker, self.engine, outages, self.traffic, tally, amnesty)
         handover = Handover(self.engine, stats, is_logged=is_logged)

@@ -53,6 +53,7 @@ class Stall:
     reason: str
     commands: Commands
     is_outage: bool = False
+    is_incident: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
+from crawler.policy.incidents import FEW_SITES
 from crawler.policy.stalls import (
     Commands,
     Stall,
@@ -20,6 +21,7 @@ from crawler.store import reports, stream_reports, workers
 from crawler.store.database import Connection, Row
 from crawler.util.program import program
 from crawler.util.text import counted
+from crawler.util.times import relative_time
 from crawler.util.urls import hide_password
 
 NO_SOURCES = (
@@ -54,6 +56,28 @@ def other_stalls(connection: Connection) -> Iterator[Stall]:
             if not stream.worker:
                 commands |= to_start(stream.spider, program())
             yield Stall(stream.spider, f"{hide_password(stream.url)} {failure}", commands)
+
+
+def incident_stalls(incidents: Sequence[Row], now: datetime) -> Iterator[Stall]:
+    """Once fewer than many sites wait for their next try, the incident is over."""
+    for each in incidents:
+        if each["sites"] >= FEW_SITES:
+            spider, tried = shlex.quote(each["spider"]), relative_time(each["next_try_at"], now)
+            reason = (
+                f"{counted(each['sources'], 'source')} on {each['sites']:,} sites failed together "
+                f"({each['error']}). None was blamed, and the next try is due {tried}"
+            )
+            commands = {
+                "To try them now": f"{program()} retry --spider {spider} --error local",
+                "To list them": f"{program()} sources --spider {spider} --error local",
+            }
+            yield Stall(each["spider"], reason, commands, is_incident=True)
+
+
+def state_of(stall: Mapping[str, Any]) -> str:
+    if stall["is_incident"]:
+        return "in an incident"
+    return "cut off" if stall["is_outage"] else "stalled"
 
 
 def notices(

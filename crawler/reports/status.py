@@ -10,8 +10,10 @@ from typing import Any
 from crawler.model.state import Status
 from crawler.policy.stalls import find_stalls
 from crawler.reports import health
+from crawler.reports.parking import parked_by_one_failure
 from crawler.store import reports, stream_reports, workers
 from crawler.store.database import Connection
+from crawler.store.incidents import open_incidents
 from crawler.util.program import program
 from crawler.util.urls import hide_password
 
@@ -33,6 +35,8 @@ def gather(connection: Connection, folder: Path | None = None) -> dict[str, Any]
     now = reports.now(connection)
     stalls = find_stalls(unfinished, overdue_since, now, program())
     stalls += health.other_stalls(connection)
+    incidents = open_incidents(connection)
+    stalls += health.incident_stalls(incidents, now)
     streams = _without_passwords(stream_reports.streams(connection))
     notices = health.notices(spiders, unfinished, streams, stalls, now)
     troubled = reports.troubled_sources(connection, TROUBLE_SHOWN)
@@ -43,6 +47,7 @@ def gather(connection: Connection, folder: Path | None = None) -> dict[str, Any]
         "healthy": not stalls,
         "stalls": [health.as_data(stall) for stall in stalls],
         "notices": [health.as_data(notice) for notice in notices],
+        "incidents": incidents,
         "spiders": spiders,
         "workers": [
             {
@@ -54,6 +59,7 @@ def gather(connection: Connection, folder: Path | None = None) -> dict[str, Any]
         ],
         "troubled": trouble_count,
         "most_troubled": _without_passwords(troubled),
+        "parked_by_one_failure": parked_by_one_failure(connection),
         "streams": streams,
         "latest_gaps": _without_passwords(stream_reports.latest_gaps(connection, GAPS_SHOWN)),
     }

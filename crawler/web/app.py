@@ -130,7 +130,8 @@ class Dashboard:
 
 def _stall_line(stall: Mapping[str, Any]) -> str:
     remedy = stall["commands"][0]
-    cause = one_line(f"{stall['spider']} is stalled: {stall['reason']}")
+    state = "in an incident" if stall["is_incident"] else "stalled"
+    cause = one_line(f"{stall['spider']} is {state}: {stall['reason']}")
     return f"{cause}. {one_line(remedy['purpose'])}: {one_line(remedy['command'])}\n"
 
 

@@ -109,6 +109,7 @@ def test_long_overdue_work_with_no_worker_is_a_stall(project):
         "spider": "feeds",
         "reason": "work is 2 h overdue and no worker has it",
         "is_outage": False,
+        "is_incident": False,
         "commands": [
             {"purpose": "To fetch what is due", "command": "scrapy crawl feeds"},
             {"purpose": "To keep it fresh", "command": "scrapy schedule"},
