@@ -38,6 +38,7 @@ CRAWL_RENDER_SETTLE = _env("CRAWL_RENDER_SETTLE", 2)
 CRAWL_RENDER_SCROLLS = _env("CRAWL_RENDER_SCROLLS", 0)
 CRAWL_RENDER_SLOTS = _env("CRAWL_RENDER_SLOTS", 8)
 CRAWL_BROWSER = _env("CRAWL_BROWSER")
+CRAWL_BODY_MEMORY = _env("CRAWL_BODY_MEMORY", 160)
 CRAWL_RECHECK_DAYS = _env("CRAWL_RECHECK_DAYS", 30)
 CRAWL_PARK_AFTER = _env("CRAWL_PARK_AFTER", 1)
 CRAWL_ALLOW_NETWORKS = _env("CRAWL_ALLOW_NETWORKS", "")
@@ -70,7 +71,7 @@ DEFAULT_REQUEST_HEADERS = {"Accept": "*/*"}
 
 # A visit is one item, so more workers for each response would only cost time.
 CONCURRENT_ITEMS = 1
-# Responses wait here for their batch to commit. One large body must not stop all downloads.
+# Small responses wait here for their batch to commit. Large ones count in CRAWL_BODY_MEMORY.
 SCRAPER_SLOT_MAX_ACTIVE_SIZE = 4 * DOWNLOAD_MAXSIZE
 
 TELNETCONSOLE_ENABLED = False

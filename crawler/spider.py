@@ -19,6 +19,7 @@ from crawler.errors import FetchError, RevisitError, as_failure
 from crawler.model import meta
 from crawler.model.config import RunOptions
 from crawler.model.outcomes import ErrorClass, Failed
+from crawler.net.encodings import may_unpack_large
 from crawler.policy.claims import LOST_LEASES_TO_REST
 from crawler.sources import Source
 from crawler.util.times import DAY
@@ -93,7 +94,11 @@ class SourceSpider(Spider):
         content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
         if "playwright" in response.flags and isinstance(response, TextResponse):
             content_type = f"text/html; charset={response.encoding}"
-        return await Wiring.from_crawler(self.crawler).parsers.run(
+        wiring = Wiring.from_crawler(self.crawler)
+        share = response.request.meta.get(meta.SHARE) if response.request else None
+        if share and may_unpack_large(response.body):
+            await share.grow(len(response.body) + wiring.config.max_size)
+        return await wiring.parsers.run(
             lambda: parser(response.body, response.url, content_type),
             slow=slow or len(response.body) > LARGE_BODY,
         )

@@ -9,6 +9,7 @@ from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
 from crawler.errors import FetchError
+from crawler.model import meta
 from crawler.net import encodings
 
 
@@ -36,8 +37,9 @@ class DecompressMiddleware:
             return response
         names = [name.strip() for name in header.decode("latin-1").lower().split(",")]
         max_size = request.meta.get("download_maxsize", self._max_size) or sys.maxsize - 1
+        share = request.meta.get(meta.SHARE)
         try:
-            body = await encodings.decode_aside(response.body, names, max_size)
+            body = await encodings.decode_aside(response.body, names, max_size, share)
         except FetchError:
             if response.status < 300:
                 raise

@@ -206,13 +206,13 @@ class GatherMiddleware:
     def _spider_raised(
         self, leg: Leg, request: Request, cause: Response | Failure, error: Exception
     ) -> None:
-        if isinstance(error, CloseSpider):
+        if isinstance(error, CloseSpider | Released):
             leg.visit.release()
         else:
             leg.visit.fail(as_failure(error))
             if leg.part:
                 leg.part.failure = leg.part.failure or as_failure(error)
-        if not isinstance(error, FetchError):
+        if not isinstance(error, FetchError | Released):
             self._engine.report_error(Failure(error), request, cause)  # type: ignore[no-untyped-call]
 
     def _request_scheduled(self, request: Request) -> None:

@@ -1,9 +1,13 @@
 """Runs parsers so that the fetches in flight keep moving, and the store keeps up."""
 
 import asyncio
+import traceback
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
+
+from crawler.net.leftovers import with_causes
 
 T = TypeVar("T")
 
@@ -20,6 +24,8 @@ class ParserQueue:
     def __init__(self) -> None:
         self._quick = asyncio.Lock()
         self._slow = asyncio.Lock()
+        # Always the same one, since malloc keeps for each thread what that thread has freed.
+        self._thread = ThreadPoolExecutor(1, "parser")
         self._unstored = 0
         self._stored = asyncio.Event()
 
@@ -29,7 +35,8 @@ class ParserQueue:
                 self._stored.clear()
                 await self._stored.wait()
             if slow:
-                return await asyncio.to_thread(parse)
+                loop = asyncio.get_running_loop()
+                return await loop.run_in_executor(self._thread, _leaving_nothing, parse)
             await asyncio.sleep(0)
             return parse()
 
@@ -42,3 +49,13 @@ class ParserQueue:
         finally:
             self._unstored -= records
             self._stored.set()
+
+
+def _leaving_nothing(parse: Callable[[], T]) -> T:
+    """The frames of a parser that raised hold its tree, and its copies of the body."""
+    try:
+        return parse()
+    except Exception as error:
+        for each in with_causes(error):
+            traceback.clear_frames(each.__traceback__)
+        raise

@@ -19,11 +19,12 @@ from crawler.engine.site_frontier import SiteFrontier
 from crawler.engine.spider_loader import load_spiders
 from crawler.engine.stream_frontier import StreamFrontier
 from crawler.engine.tally import Tally
+from crawler.engine.visits import Released
 from crawler.engine.witnesses import Witnesses
 from crawler.engine.worker import Worker
 from crawler.model.config import Config, RunOptions, flag, whole_number
 from crawler.net.handler import HttpHandler
-from crawler.net.hooks import Engine
+from crawler.net.hooks import Engine, MemoryHooks
 from crawler.net.loop_lag import LoopLag
 from crawler.policy.schedule import Rules
 
@@ -111,9 +112,15 @@ class Wiring:
 
     async def _start(self, spider: Spider) -> None:
         self.lag.start()
+        MemoryHooks(self._crawler, self.config, self._on_memory_wait)
         if self.work:
             await self.work.worker.start(spider, lambda: load_spiders(self._crawler.settings))
             await self._crawler.signals.send_catch_log_async(worker_started)
+
+    def _on_memory_wait(self) -> Released | None:
+        """Its download slot is free for another. A crawl that is stopping does not wait for it."""
+        self.engine.wake()
+        return Released() if self.engine.is_closing else None
 
     async def _close(self) -> None:
         if "renderer" in vars(self):

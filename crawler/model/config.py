@@ -30,6 +30,7 @@ class Config:
     render_slots: int
     browser: str | None
     max_size: int
+    memory_budget: int
     verifies_tls: bool
     recheck: float
     park_after: int
@@ -58,6 +59,7 @@ class Config:
             render_slots=whole_number("CRAWL_RENDER_SLOTS", settings["CRAWL_RENDER_SLOTS"]),
             browser=settings["CRAWL_BROWSER"] or None,
             max_size=whole_number("DOWNLOAD_MAXSIZE", settings["DOWNLOAD_MAXSIZE"]),
+            memory_budget=whole_number("CRAWL_BODY_MEMORY", settings["CRAWL_BODY_MEMORY"]) * 2**20,
             verifies_tls=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
             recheck=number("CRAWL_RECHECK_DAYS", recheck_days, most=LONGEST_DURATION // DAY) * DAY,
             park_after=whole_number("CRAWL_PARK_AFTER", settings["CRAWL_PARK_AFTER"]),

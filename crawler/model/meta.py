@@ -24,6 +24,9 @@ BUDGET = "revisit_budget"
 BEGAN = "revisit_began"
 SITE_REACHED = "revisit_site_reached"
 TRACE = "revisit_trace"
+# Its Share of the memory budget, and whether some code awaits it in place of a callback.
+SHARE = "revisit_share"
+AWAITED = "revisit_awaited"
 
 # From the way back: the HTTP status, which is None if no answer came, and the Reply.
 STATUS = "revisit_status"
@@ -31,6 +34,6 @@ REPLY = "revisit_reply"
 
 # What a follow-up must not inherit when it is given its parent's `meta`.
 OF_ONE_LEG = (
-    *(REVISION, SITE_REACHED, STATUS, REPLY),
+    *(REVISION, SITE_REACHED, STATUS, REPLY, AWAITED),
     *("redirect_times", "redirect_ttl", "redirect_urls", "redirect_reasons"),
 )

@@ -43,6 +43,9 @@ class Trace:
     # It dialled a public address, or went through Tor.
     is_public: bool = False
     wants_fresh_lookup: bool = False
+    # How many bytes of the body have come, and how many its server announced.
+    received: int = 0
+    expected: int | None = None
     # When each phase began, by the monotonic clock.
     marks: list[tuple[str, float]] = field(default_factory=list)
 

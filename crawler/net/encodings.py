@@ -12,7 +12,8 @@ import brotli
 
 from crawler.errors import FetchError
 from crawler.model.outcomes import ErrorClass
-from crawler.util.compression import TooManyMembers, gunzip, unpack_members
+from crawler.net.memory import SMALL_BODY, Share
+from crawler.util.compression import GZIP_START, TooManyMembers, gunzip, unpack_members
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -22,7 +23,6 @@ else:
 ACCEPTED = b"gzip, deflate, br, zstd"
 MOST_LAYERS = 3
 MOST_MEMBERS = 1000
-_SMALL = 1024 * 1024
 _ZSTD_START = re.compile(rb"(?=\x28\xb5\x2f\xfd)")
 
 
@@ -31,12 +31,29 @@ def too_large(max_size: int) -> FetchError:
     return FetchError(ErrorClass.TOO_LARGE, f"the body is over {limit} (DOWNLOAD_MAXSIZE)")
 
 
-async def decode_aside(body: bytes, encodings: Sequence[str], max_size: int) -> bytes:
-    """`decode`, on a thread if the body is large or turns out to be."""
-    if len(body) <= _SMALL < max_size:
-        with suppress(FetchError):
-            return decode(body, encodings, _SMALL)
+async def decode_aside(
+    body: bytes, encodings: Sequence[str], max_size: int, share: Share | None
+) -> bytes:
+    """`decode`, on a thread and within the memory budget if the body is large or turns out so."""
+    if len(body) <= SMALL_BODY:
+        try:
+            return decode(body, encodings, min(max_size, SMALL_BODY))
+        except FetchError as error:
+            if error.error is not ErrorClass.TOO_LARGE or max_size <= SMALL_BODY:
+                raise
+    if share:
+        await share.grow(len(body) + max_size)
     return await asyncio.to_thread(decode, body, encodings, max_size)
+
+
+def may_unpack_large(body: bytes) -> bool:
+    """For a gzip file that its parser will unpack. The size in its trailer may be false."""
+    if not GZIP_START.match(body):
+        return False
+    with suppress(zlib.error, TooManyMembers):
+        start, _ = gunzip(body[:SMALL_BODY], SMALL_BODY, MOST_MEMBERS)
+        return max(len(start), len(body)) >= SMALL_BODY or bool(GZIP_START.match(start))
+    return True
 
 
 def decode(body: bytes, encodings: Sequence[str], max_size: int) -> bytes:

@@ -16,6 +16,7 @@ ROUTE = "context_name method url headers body encoding spider initial_request_do
 IDLE = "a site whose delay has ended waits five seconds more"
 STREAMS = "a stopping comment crawl loses records from its output"
 PACE = "fetches are queued twice, and no failure is classified"
+MEMORY = "large bodies are outside the memory budget, or never give it back"
 OUTPUT = "pipelines and -o get no records"
 
 # What we call or override, its parameters, and what breaks without it.
@@ -25,6 +26,7 @@ FUNCTIONS = [
     ("scrapy.utils.reactor:CallLaterOnce.schedule", "self delay", IDLE),
     (f"{SCRAPER}.start_itemproc_async", "self item response", OUTPUT),
     (f"{SCRAPER}.handle_spider_error", "self _failure request response", "errors are not logged"),
+    (f"{SCRAPER}.enqueue_scrape", "self result request", MEMORY),
     (f"{DOWNLOADER}._enqueue_request", "self request", PACE),
     (f"{DOWNLOADER}._get_slot", "self request spider", "a plain spider's first request waits"),
     (f"{REDIRECTS}._engine_started", "self", "each crawl warns of a missing Referer middleware"),
@@ -50,6 +52,10 @@ HABITS = [
     (f"{ENGINE}_Slot", "self.nextcall", IDLE),
     (f"{ENGINE}_Slot", "self.closing is not None and not self.inprogress", STREAMS),
     (f"{SCRAPER}.__init__", "self.itemproc", OUTPUT),
+    (f"{ENGINE}ExecutionEngine", "self.scraper.enqueue_scrape(result, request)", MEMORY),
+    (f"{ENGINE}ExecutionEngine", "self.downloader.needs_backout()", "small feeds wait for large"),
+    ("scrapy.core.scraper:Slot", "self.active_size > self.max", "small feeds wait for large"),
+    (f"{DOWNLOADER}.fetch", "self.middleware.download_async(", MEMORY),
     (f"{DOWNLOADER}.fetch", "self._enqueue_request", PACE),
     (f"{DOWNLOADER}.fetch", "self.active", "failures are judged before others can answer"),
     ("scrapy.extensions.feedexport:FeedExporter", "self.slots", "-o is not written through"),

@@ -1,0 +1,145 @@
+"""The bytes that large bodies may take at once, from their download to their commit."""
+
+import asyncio
+import gc
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from crawler.errors import FetchError
+from crawler.model.outcomes import ErrorClass
+
+# A body up to this size never waits. The download slots and Scrapy's scraper slot bound those.
+SMALL_BODY = 1024 * 1024
+_COLLECT_AFTER = 64 * 1024 * 1024
+
+# Called, while some wait, whenever one joins them or memory is freed. They raise what it returns.
+OnWait = Callable[[], Exception | None]
+
+
+@dataclass(eq=False, slots=True)
+class _Pot:
+    free: int
+
+
+class _Wish(NamedTuple):
+    now: int
+    most: int
+    granted: asyncio.Future[None]
+
+
+class MemoryBudget:
+    """A third is lent as bytes arrive, so that a body which drips has only what it has sent.
+
+    Half-read bodies can fill that third. The rest is therefore reserved, in turn, for all that a
+    body may come to, and those that have it can finish.
+    """
+
+    def __init__(self, size: int, on_wait: OnWait) -> None:
+        self._lent, self._reserved = _Pot(size // 3), _Pot(size - size // 3)
+        self._on_wait = on_wait
+        self._reservers: set[Share] = set()
+        self._uncollected = 0
+        self.waiting: dict[Share, _Wish] = {}
+
+    def lend(self, share: "Share", size: int) -> bool:
+        if share in self._reservers or size - share.size > self._lent.free:
+            return False
+        self.resize(share, size)
+        return True
+
+    def resize(self, share: "Share", size: int) -> None:
+        pot = self._reserved if share in self._reservers else self._lent
+        pot.free += share.size - size
+        share.size = size
+        if not size:
+            self._reservers.discard(share)
+
+    def _turn(self, share: "Share") -> tuple[int, float]:
+        """Those with a reservation go first, since they only need to unpack what they have."""
+        return -share.size if share in self._reservers else 0, share.waits_since
+
+    def admit(self) -> None:
+        for share in sorted(self.waiting, key=self._turn):
+            own = share.size if share in self._reservers else 0
+            most = self.waiting[share].most
+            # If no reservation is on its way to being given back, one body goes over the budget.
+            if most - own > self._reserved.free and not self._reservers <= self.waiting.keys():
+                break
+            self.resize(share, 0)
+            self._reservers.add(share)
+            self.resize(share, most)
+            self._answer(share)
+        for share, wish in list(self.waiting.items()):
+            if self.lend(share, wish.now):
+                self._answer(share)
+
+    def check_on_waiting(self) -> None:
+        if self.waiting and self._on_wait():
+            for share in list(self.waiting):
+                self._answer(share, self._on_wait())
+
+    def turn_away(self, shares: list["Share"], after: float) -> None:
+        """End the wait of those that began it over `after` seconds ago."""
+        detail = "slow large bodies have all the memory (CRAWL_BODY_MEMORY), and too many wait"
+        for share in shares:
+            if time.monotonic() - share.waits_since > after:
+                self._answer(share, FetchError(ErrorClass.LOCAL, detail))
+
+    def _answer(self, share: "Share", refusal: Exception | None = None) -> None:
+        granted = self.waiting.pop(share).granted
+        if granted.cancelled():
+            return
+        if refusal:
+            granted.set_exception(refusal)
+        else:
+            granted.set_result(None)
+
+    def note_dropped(self, size: int) -> None:
+        """An exception leaves cycles behind, and the collector counts objects, not their bytes."""
+        self._uncollected += size
+        if self._uncollected > _COLLECT_AFTER:
+            self._uncollected = 0
+            asyncio.get_running_loop().call_soon(gc.collect)
+
+
+class Share:
+    """What one request has of a budget."""
+
+    __slots__ = ("_budget", "_is_closed", "size", "waits_since")
+
+    def __init__(self, budget: MemoryBudget) -> None:
+        self._budget = budget
+        self._is_closed = False
+        self.size = 0
+        self.waits_since = 0.0
+
+    def try_grow(self, size: int) -> bool:
+        return size <= self.size or self._is_closed or self._budget.lend(self, size)
+
+    async def grow(self, size: int, most: int = 0) -> None:
+        """Wait until it has `size` bytes, of the `most` that it may come to."""
+        if self.try_grow(size):
+            return
+        self.waits_since = self.waits_since or time.monotonic()
+        granted = asyncio.get_running_loop().create_future()
+        self._budget.waiting[self] = _Wish(size, max(size, most), granted)
+        try:
+            self._budget.admit()
+            self._budget.check_on_waiting()
+            await granted
+        finally:
+            self._budget.waiting.pop(self, None)
+
+    def shrink(self, size: int) -> None:
+        if size < self.size:
+            self._budget.resize(self, size)
+            self._budget.check_on_waiting()
+            self._budget.admit()
+
+    def close(self, dropped: int) -> None:
+        """`dropped` is the size of its body, for which a small one has had no share."""
+        self._budget.note_dropped(max(self.size, dropped))
+        self._is_closed = True
+        self.shrink(0)
