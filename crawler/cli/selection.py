@@ -34,7 +34,7 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
         ("--since", "sources whose last fetch failed since then: 6h, or an ISO 8601 time"),
         ("--until", "sources whose last fetch failed before then"),
     ):
-        group.add_argument(name, metavar="WHEN", type=argument(_past_time), help=help_)
+        group.add_argument(name, metavar="WHEN", type=argument(past_time), help=help_)
     group.add_argument("--paused", action="store_true", help="sources that are not enabled")
 
 
@@ -68,7 +68,7 @@ def resolve(
     return replace(selection, urls=stored), complaints
 
 
-def _past_time(text: str) -> datetime:
+def past_time(text: str) -> datetime:
     return parse_past_time(text, datetime.now(UTC))
 
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 import psycopg
 from scrapy import signals
@@ -17,11 +18,11 @@ from crawler.cli import command
 from crawler.cli.summary import summary
 from crawler.engine.spider_loader import load_spiders, no_such_spider
 from crawler.engine.tally import Tally
-from crawler.engine.wiring import Wiring
+from crawler.engine.wiring import Wiring, Work
 from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable, RevisitError
 from crawler.net.hooks import create_crawler
-from crawler.store import fleet, reports
+from crawler.store import fleet, reports, workers
 from crawler.util.logs import keep_log_plain, quieten_scrapy, say
 from crawler.util.text import one_line
 
@@ -85,10 +86,21 @@ class Command(command.Command, BaseRunSpiderCommand):
         if crawl.done() and not crawl.cancelled():
             crawl.result()
         elif not (crawler.spider and crawler.stats.get_value("finish_reason")):
-            # Told twice to stop. A normal exit would wait for whatever the threads are doing.
-            os._exit(command.INTERRUPTED)
+            _quit(Wiring.from_crawler(crawler).work if crawler.spider else None)
         if work := Wiring.from_crawler(crawler).work:
-            _report(crawler, work.worker, work.tally)
+            for cause in _report(crawler, work):
+                self.fail(cause)
+
+
+def _quit(work: Work | None) -> NoReturn:
+    """Told twice to stop, or while starting. A normal exit would wait for the threads."""
+    if work:
+        if work.worker.has_waited and work.worker.options.follow and not work.worker.started:
+            os._exit(0)
+        work.handover.doubt(work.committer.in_doubt)
+        for loss in work.handover.losses():
+            say(f"revisit: {loss}")
+    os._exit(command.INTERRUPTED)
 
 
 def _spare_the_collector() -> None:
@@ -97,22 +109,30 @@ def _spare_the_collector() -> None:
     gc.set_threshold(20_000, 5, 5)
 
 
-def _report(crawler: Crawler, worker: Worker, tally: Tally) -> None:
-    """Print the summary. Raises RevisitError if the crawl could not do its job."""
+def _report(crawler: Crawler, work: Work) -> list[str]:
+    """Print the summary, and give the ways in which the crawl did not do its job."""
+    worker, tally = work.worker, work.tally
     error = _error_of(crawler, worker, tally)
-    if worker.started:
-        spider = worker.leases.spider
+    causes = [*work.handover.losses(), *([str(error)] if error else [])]
+    if worker.started and (backlog := _sign_off(worker, causes)):
+        lines = summary(worker.leases.spider, tally, worker.started_at, backlog)
+        for line in () if worker.error and not tally["sources/fetched"] else lines:
+            if worker.job:
+                logger.info("%s", line)
+            else:
+                say(line)
+    return causes
+
+
+def _sign_off(worker: Worker, causes: list[str]) -> reports.Backlog | None:
+    """Ends the worker's row, and gives what is left to do if the database answers."""
+    for _ in range(1 if worker.error else 2):
         with suppress(DatabaseUnavailable, psycopg.Error), worker.database.connect() as connection:
-            if error:
-                fleet.note_error(connection, worker.leases.worker, one_line(str(error)))
-            lines = summary(spider, tally, worker.started_at, reports.backlog(connection, spider))
-            for line in () if worker.error and not tally["sources/fetched"] else lines:
-                if worker.job:
-                    logger.info("%s", line)
-                else:
-                    say(line)
-    if error:
-        raise error
+            if causes:
+                fleet.note_error(connection, worker.leases.worker, one_line(causes[0], 1000))
+            workers.finish(connection, worker.leases.worker)
+            return reports.backlog(connection, worker.leases.spider)
+    return None
 
 
 def _error_of(crawler: Crawler, worker: Worker, tally: Tally) -> RevisitError | None:

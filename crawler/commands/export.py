@@ -8,7 +8,7 @@ from typing import Any
 from crawler.cli import command, cursor_file
 from crawler.cli.delivery import ensure_delivered
 from crawler.cli.opml import write_opml
-from crawler.cli.selection import add_filters, resolve, selection_of
+from crawler.cli.selection import add_filters, past_time, resolve, selection_of
 from crawler.errors import RevisitError
 from crawler.extensions.exporters import CsvExporter, JsonLinesExporter
 from crawler.store import changes, exports
@@ -43,6 +43,12 @@ class Command(command.Command):
         parser.add_argument(
             "--cursor-file", metavar="FILE", help="go on from where this file says, and move it"
         )
+        parser.add_argument(
+            "--changed-since",
+            metavar="WHEN",
+            type=command.argument(past_time),
+            help="records that were new or changed since then: 6h, or an ISO 8601 time",
+        )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if not args:
@@ -50,6 +56,8 @@ class Command(command.Command):
         what, selection = args[0], selection_of(args[1:], opts)
         if opts.format == "opml" and what != "sources":
             self.misused("only sources can be exported as OPML")
+        if opts.changed_since and (what == "sources" or opts.cursor_file is not None):
+            self.misused("--changed-since is for records, and cannot go with --cursor-file")
         if opts.cursor_file is not None:
             self._require_steady(what, opts)
         filters = _filters(selection)
@@ -60,7 +68,8 @@ class Command(command.Command):
             if opts.cursor_file is None:
                 for complaint in complaints:
                     self.fail(complaint)
-                _export(connection, what, selection, opts.format)
+                window = exports.Window(since=opts.changed_since) if opts.changed_since else None
+                _export(connection, what, selection, opts.format, window)
                 return
             if complaints:
                 raise RevisitError(complaints[0])

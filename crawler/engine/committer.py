@@ -16,7 +16,7 @@ from crawler.engine.tally import Tally
 from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable, SourceTrouble
 from crawler.model.decisions import Decision, News, Receipt
-from crawler.model.results import Result, Step
+from crawler.model.results import PartResult, Result, Step, VisitResult
 from crawler.model.state import State
 from crawler.policy.decide import decide
 from crawler.policy.schedule import Rules
@@ -29,7 +29,9 @@ logger = logging.getLogger(__name__)
 LINGER = 0.2
 _GLANCE = 0.02
 LARGEST_BATCH = 200
-# How long a locked row is waited for in a crawl that is stopping. Otherwise it is one lease.
+# How long a locked row is waited for. A visit's responses take room that others need, so it is
+# soon given back. A stream's reader holds nobody up, and waits for one lease.
+VISIT_WAIT = 2
 LAST_WAIT = 1
 
 
@@ -56,10 +58,18 @@ class Committer:
         self._store = worker.new_thread()
         self._waiting: dict[Result, asyncio.Future[Receipt | None]] = {}
         self._writer: asyncio.Task[None] | None = None
+        self._transaction: Transaction | None = None
+        # The sources whose locked rows were waited for in vain, and since when.
+        self._locked: dict[int, float] = {}
+
+    @property
+    def in_doubt(self) -> list[Receipt]:
+        """What the commit that is under way has done, if it was made."""
+        return self._transaction.in_doubt if self._transaction else []
 
     async def step(self, result: Step) -> Receipt:
         """Commit under a lease that goes on. Raises NotStored."""
-        receipt = await self._outwait_locks(result)
+        receipt = await self._outwait_locks(result) or Receipt(result)
         await self._announce(receipt)
         return receipt
 
@@ -74,23 +84,39 @@ class Committer:
                 await self.finish(replace(result, records=(), failure=failure))
                 return
             receipt = self._abandon(result, str(error))
+        if not receipt:
+            self._frontier.give_back(result.source, self._locked.pop(result.source.id))
+            self._tally.add("sources/released")
+            return
         self._frontier.done(result.source)
         await self._announce(receipt)
+
+    def close(self) -> None:
+        if self._frontier.locked:
+            self._tally.add("sources/unstored", len(self._frontier.locked))
 
     async def _announce(self, receipt: Receipt) -> None:
         self._tally.count(receipt)
         with self._parsers.storing(len(receipt.fresh)):
             await self._handover.pass_on(receipt)
 
-    async def _outwait_locks(self, result: Result) -> Receipt:
-        locked_since = None
-        while not (receipt := await self._enqueue(result)):
-            locked_since = locked_since or time.monotonic()
-            patience = LAST_WAIT if self._worker.is_stopping else self._worker.config.lease
-            if time.monotonic() - locked_since > patience:
-                return self._abandon(result, "another transaction keeps its row locked")
-            await asyncio.sleep(LINGER)
-        return receipt
+    async def _outwait_locks(self, result: Result) -> Receipt | None:
+        """None if the row stays locked. Nothing more of that visit is stored then."""
+        source_id, since = result.source.id, None
+        is_visit = isinstance(result, PartResult | VisitResult)
+        patience = VISIT_WAIT if is_visit else self._worker.config.lease
+        while source_id not in self._locked:
+            if receipt := await self._enqueue(result):
+                return receipt
+            since = since or time.monotonic()
+            if time.monotonic() - since < (LAST_WAIT if self._worker.is_stopping else patience):
+                await asyncio.sleep(LINGER)
+            elif source_id not in self._locked:
+                self._locked[source_id] = since
+                logger.warning(
+                    "source %d: another transaction keeps its row locked; it stays due", source_id
+                )
+        return None
 
     def _abandon(self, result: Result, cause: str) -> Receipt:
         logger.error("source %d: no outcome could be stored: %s", result.source.id, cause)
@@ -123,9 +149,11 @@ class Committer:
     async def _commit(self, batch: list[Result]) -> None:
         """If a batch is refused, its halves are tried, down to the one result that is at fault."""
         transaction = Transaction(self._worker.leases.worker, batch, self._decide)
+        self._transaction = transaction
         try:
             receipts = await self._worker.persist(lambda: self._store.run(transaction.run))
         except DatabaseUnavailable:
+            self._handover.doubt(transaction.in_doubt)
             receipts = {result: Receipt(result) for result in batch}
         except Exception as error:
             if half := len(batch) // 2:
@@ -135,6 +163,8 @@ class Committer:
                 cause = describe(error) if isinstance(error, psycopg.Error) else repr(error)
                 self._waiting.pop(batch[0]).set_exception(NotStored(cause))
             return
+        finally:
+            self._transaction = None
         for result in batch:
             self._waiting.pop(result).set_result(receipts.get(result))
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Collection
 from contextlib import suppress
@@ -11,7 +12,7 @@ import psycopg
 from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable, RevisitError
 from crawler.sources import Source
-from crawler.store.database import describe
+from crawler.store.database import ConnectionLost, describe
 from crawler.store.leases import Claim
 from crawler.store.sources import still_enabled
 
@@ -30,6 +31,9 @@ class Frontier(ABC):
         self._store = worker.new_thread()
         self._held: set[int] = set()
         self._claimed = 0
+        # Sources that were given back while their rows were locked, and since when they have been.
+        self.locked: dict[int, float] = {}
+        self._claim_in_doubt = False
         self._room_freed = asyncio.Event()
         self._renewing: asyncio.Task[None] | None = None
         self._closed = False
@@ -53,7 +57,7 @@ class Frontier(ABC):
             self._room_freed.clear()
             was_empty = not self._held
             try:
-                claim = await self._worker.persist(self._claim)
+                claim = await self._worker.persist(self._release_and_claim)
             except DatabaseUnavailable:
                 return
             except psycopg.Error as error:
@@ -68,7 +72,8 @@ class Frontier(ABC):
             if claim.more and claim.sources:
                 found_nothing = False
                 continue
-            keeps_polling = self.may_claim and (self._worker.options.follow or claim.waits)
+            waits = self._worker.options.follow or claim.waits or self._awaits_a_lock()
+            keeps_polling = self.may_claim and waits
             if was_empty and not (self._held or claim.sources or claim.more or keeps_polling):
                 # Twice, since a site may be let go between the two halves of one claim.
                 if found_nothing:
@@ -79,6 +84,33 @@ class Frontier(ABC):
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL_INTERVAL):
                     await self._room_freed.wait()
+
+    async def _release_and_claim(self) -> Claim:
+        """A claim whose answer was lost may have leased sources to us that we know nothing of."""
+        if self._claim_in_doubt or self.locked:
+            await self._release_all_but(self._held)
+        self._claim_in_doubt = True
+        claim = await self._claim()
+        self._claim_in_doubt = False
+        for source in claim.sources:
+            self.locked.pop(source.id, None)
+        return claim
+
+    async def _release_all_but(self, keep: Collection[int]) -> None:
+        locked = set(self.locked)
+        still_ours = await self._store.run(self._worker.leases.release_sources, list(keep))
+        for id_ in locked - still_ours:
+            self.locked.pop(id_, None)
+
+    def _awaits_a_lock(self) -> bool:
+        too_long_ago = time.monotonic() - self._worker.config.lease
+        return any(since > too_long_ago for since in self.locked.values())
+
+    def give_back(self, source: Source, locked_since: float) -> None:
+        """It is released once its row is free, and is then claimed like any that is due."""
+        self.locked[source.id] = locked_since
+        self._claimed -= 1
+        self.done(source)
 
     def done(self, source: Source) -> None:
         """The source is no longer ours. If it was not committed, its lease runs out by itself."""
@@ -102,7 +134,10 @@ class Frontier(ABC):
         if self._renewing:
             self._renewing.cancel()
             try:
-                await self._release()
+                try:
+                    await self._release()
+                except ConnectionLost:
+                    await self._release()
             except (DatabaseUnavailable, psycopg.Error) as error:
                 if not self._worker.error:
                     logger.warning("Leases were not released and will run out instead: %s", error)
@@ -122,4 +157,4 @@ class Frontier(ABC):
         await self._store.run(self._worker.leases.renew, list(self._held))
 
     async def _release(self) -> None:
-        await self._store.run(self._worker.leases.release_sources)
+        await self._release_all_but(())

@@ -1,5 +1,7 @@
 """Passes new and changed records on to feed exports and users' pipelines, after their commit."""
 
+import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -8,19 +10,37 @@ from typing import Any
 from itemadapter import ItemAdapter
 from scrapy.statscollectors import StatsCollector
 
+from crawler.engine.missed import Missed
 from crawler.items import Entry, Page, SitemapUrl
 from crawler.model.comment import Comment
 from crawler.model.decisions import Receipt
 from crawler.net.hooks import Engine
+from crawler.util.text import counted
 from crawler.util.times import iso_time
 from crawler.util.urls import hide_password
 
+logger = logging.getLogger(__name__)
+
 
 class Handover:
-    def __init__(self, engine: Engine, stats: StatsCollector, *, is_logged: bool) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        stats: StatsCollector,
+        spider: str,
+        *,
+        is_logged: bool,
+        is_endless: bool,
+    ) -> None:
+        self._is_endless = is_endless
         self._engine = engine
         self._stats = stats
         self._is_logged = is_logged
+        self._spider = spider
+        # By the id of the record that is on its way.
+        self._passing: dict[int, Receipt] = {}
+        self._passed, self._failed, self._doubtful = Missed(), Missed(), Missed()
+        self._closed_badly = False
 
     @cached_property
     def _is_wanted(self) -> bool:
@@ -34,11 +54,51 @@ class Handover:
             self._stats.inc_value("item_scraped_count", len(receipt.fresh))
             return
         url = hide_password(receipt.result.source.url)
+        failed_before = self._failed.count
+        self._passed.add(len(receipt.fresh), [receipt])
         for record, first_seen in receipt.fresh:
             _stamp(record, url, first_seen, receipt.result.backfill)
             if isinstance(record, Page):
                 record.changed_at = receipt.committed_at
+            self._passing[id(record)] = receipt
             await self._engine.process_item(record)
+            self._passing.pop(id(record), None)
+        if self._is_endless and self._failed.count > failed_before:
+            logger.error("%s", self._failures())
+
+    def item_failed(self, item: Any) -> None:
+        """A pipeline or an output raised. An output may have been given another item for ours."""
+        receipt = self._passing.get(id(item))
+        if receipts := [receipt] if receipt else list(self._passing.values()):
+            self._failed.add(1, receipts)
+            self._stats.inc_value("records/undelivered")
+
+    def closing_failed(self) -> None:
+        """A pipeline that works in batches may have held back any record until then."""
+        self._closed_badly = True
+
+    def doubt(self, receipts: Sequence[Receipt]) -> None:
+        """Nobody will learn whether their commit was made."""
+        self._doubtful.add(sum(len(receipt.fresh) for receipt in receipts), receipts)
+
+    def losses(self) -> list[str]:
+        """What did not get through, and how to get it."""
+        lines = [self._failures()] if self._failed.count else []
+        if self._doubtful.count:
+            lines.append(
+                f"a commit was cut off, so {counted(self._doubtful.count, 'record')} may be stored "
+                f"and missing from the output; get them: {self._doubtful.command(self._spider)}"
+            )
+        if self._closed_badly:
+            again = f"; get this run's records: {self._passed.command(self._spider)}"
+            lines.append(f"a pipeline raised as it closed{again if self._passed.count else ''}")
+        return lines
+
+    def _failures(self) -> str:
+        return (
+            f"a pipeline or an output raised on {counted(self._failed.count, 'stored record')}; "
+            f"get them: {self._failed.command(self._spider)}"
+        )
 
 
 def _stamp(record: Any, source: str, first_seen: datetime, backfill: bool) -> None:

@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from crawler.engine.committer import Committer
+from crawler.engine.essentials import check_essentials
 from crawler.engine.frontier import Frontier
 from crawler.engine.handover import Handover
 from crawler.engine.outages import Outages
@@ -43,6 +44,7 @@ class Work:
     frontier: Frontier
     tally: Tally
     committer: Committer
+    handover: Handover
 
 
 class Wiring:
@@ -59,6 +61,7 @@ class Wiring:
         # A plain Scrapy spider has no such options, and nor has a probe.
         options = getattr(crawler.spider, "run_options", None)
         self.work = self._work(crawler.spider, options) if isinstance(options, RunOptions) else None
+        check_essentials(crawler.settings, stores=bool(self.work))
         self._on(signals.spider_opened, self._start)
         self._on(signals.spider_closed, self.lag.stop)
         self._on(signals.engine_stopped, self._close)
@@ -98,12 +101,20 @@ class Wiring:
         rules = Rules(config.recheck, config.park_after, spider.max_retry_after)
         is_logged = settings["LOG_LEVEL"] in ("DEBUG", 10)
         tally = Tally(stats, is_logged=is_logged)
-        handover = Handover(self.engine, stats, is_logged=is_logged)
+        handover = Handover(
+            self.engine,
+            stats,
+            spider.name,
+            is_logged=is_logged,
+            is_endless=options.follow or until_idle,
+        )
         committer = Committer(worker, frontier, rules, self.parsers, tally, handover)
         self._on(signals.response_downloaded, outages.downloaded)
         self._on(worker_started, frontier.open)
         self._on(signals.spider_closed, worker.stop, outages.close, frontier.close)
-        return Work(worker, outages, frontier, tally, committer)
+        self._on(signals.spider_closed, committer.close)
+        self._on(signals.item_error, handover.item_failed)
+        return Work(worker, outages, frontier, tally, committer, handover)
 
     def _on(self, signal: object, *receivers: Callable[..., object]) -> None:
         for receiver in receivers:
@@ -112,6 +123,7 @@ class Wiring:
     async def _start(self, spider: Spider) -> None:
         self.lag.start()
         if self.work:
+            self.engine.when_pipelines_fail_to_close(self.work.handover.closing_failed)
             await self.work.worker.start(spider, lambda: load_spiders(self._crawler.settings))
             await self._crawler.signals.send_catch_log_async(worker_started)
 

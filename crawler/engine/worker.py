@@ -13,7 +13,7 @@ import psycopg
 from scrapy import Spider
 from scrapy.exceptions import CloseSpider
 
-from crawler.engine.adding import read_targets
+from crawler.engine.adding import Addition, read_targets
 from crawler.engine.arrival import announce
 from crawler.engine.pruning import Pruning
 from crawler.errors import DatabaseUnavailable, RevisitError
@@ -21,9 +21,10 @@ from crawler.model.config import Config, RunOptions
 from crawler.model.new_source import NewSource
 from crawler.net.hooks import Engine
 from crawler.store import fleet, workers
-from crawler.store.database import Connection, Database, describe
+from crawler.store.database import Connection, ConnectionLost, describe
 from crawler.store.leases import Leases
 from crawler.store.thread import DatabaseThread
+from crawler.store.watched import WatchedDatabase
 from crawler.util.logs import say
 
 logger = logging.getLogger(__name__)
@@ -46,7 +47,7 @@ class Worker:
         self.config = config
         self.options = options
         self.job = job
-        self.database = Database(config)
+        self.database = WatchedDatabase(config)
         self._engine = engine
         self._until_idle = until_idle
         self._threads: list[DatabaseThread] = []
@@ -54,7 +55,9 @@ class Worker:
         self._parent = os.getppid()
         self._watching: asyncio.Task[None] | None = None
         self._pruning: Pruning | None = None
-        self.started = False
+        self._addition: Addition | None = None
+        self._last_registered: int | None = None
+        self.started = self.has_waited = False
         # Why the crawl could not do its job.
         self.error: RevisitError | None = None
 
@@ -68,7 +71,7 @@ class Worker:
 
     @property
     def is_stopping(self) -> bool:
-        return bool(self.error) or not self._engine.is_running
+        return bool(self.error) or (self.started and not self._engine.is_running)
 
     def new_thread(self) -> DatabaseThread:
         """It connects when it is first used, and is closed with the worker."""
@@ -79,23 +82,31 @@ class Worker:
     async def close(self) -> None:
         await asyncio.gather(*(thread.close() for thread in self._threads))
 
-    async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Keep trying while the database is away: for one lease, or for good with `follow`."""
+    async def persist(
+        self,
+        attempt: Callable[[], Awaitable[T]],
+        waits_for: type[DatabaseUnavailable] = DatabaseUnavailable,
+    ) -> T:
+        """Keep trying while the database is away: for one lease, or for good with `follow`.
+
+        A first failure that is not one that it `waits_for` is raised at once.
+        """
+        try:
+            return await attempt()
+        except waits_for as error:
+            self.has_waited = True
+            if not self.error:
+                logger.warning("%s; trying again", error)
         deadline = time.monotonic() + self.config.lease
-        warned = False
         while True:
             try:
                 return await attempt()
             except DatabaseUnavailable as error:
                 is_late = time.monotonic() > deadline and not self.options.follow
-                if warned and (is_late or self.is_stopping):
+                if is_late or self.is_stopping:
                     self.give_up(error)
                     raise
-                if warned:
-                    await asyncio.sleep(RECONNECT_PAUSE)
-                elif not self.error:
-                    logger.warning("%s; trying again", error)
-                warned = True
+            await asyncio.sleep(RECONNECT_PAUSE)
 
     def give_up(self, error: RevisitError) -> None:
         self.error = self.error or error
@@ -109,8 +120,10 @@ class Worker:
         self, spider: Spider, spiders: Callable[[], Mapping[str, type[Spider]]]
     ) -> None:
         store = DatabaseThread(self.database, patience=None)  # an import takes as long as it takes
+        waits_for = DatabaseUnavailable if self.options.follow else ConnectionLost
         try:
-            await store.run(self._prepare, spider, spiders())
+            known = spiders()
+            await self.persist(lambda: store.run(self._prepare, spider, known), waits_for)
         except Exception as error:
             cause = describe(error) if isinstance(error, psycopg.Error) else str(error)
             self.error = self.error or RevisitError(cause)
@@ -119,7 +132,7 @@ class Worker:
             raise CloseSpider(cause) from None
         finally:
             await store.close()
-        self.started = True
+        self.started, self._addition = True, None
         self._pruning = Pruning(self.new_thread())
         if self.job and (self.options.follow or self._until_idle):
             self._watching = asyncio.create_task(self._end_with_scrapyd())
@@ -140,16 +153,25 @@ class Worker:
     def _prepare(
         self, connection: Connection, spider: Spider, spiders: Mapping[str, type[Spider]]
     ) -> None:
+        """It is safe to run again after an error."""
         announce(connection, spiders, running=spider)
         if self.options.add:
             known = {spider.name, *spiders}
-            addition = read_targets(self.options.add, NewSource(""), known, spider.name)
-            say(addition.store(connection, self.config.recheck))
-        worker, started_at = workers.register(
-            connection, spider.name, self.config.heartbeat_interval
-        )
-        if self.job:
-            fleet.note_job(connection, worker, self.job)
+            # Read once, since it may come from a pipe.
+            self._addition = self._addition or read_targets(
+                self.options.add, NewSource(""), known, spider.name
+            )
+            say(self._addition.store(connection, self.config.recheck))
+        if self._last_registered:
+            # Its commit may have been made, and that row would pass for a worker that died.
+            workers.finish(connection, self._last_registered)
+        with connection.transaction():
+            worker, started_at = workers.register(
+                connection, spider.name, self.config.heartbeat_interval
+            )
+            if self.job:
+                fleet.note_job(connection, worker, self.job)
+            self._last_registered = worker
         self.started_at, self._started_by_our_clock = started_at, time.monotonic()
         self._leases = Leases(
             worker=worker,

@@ -31,6 +31,10 @@ class FeedExporter(feedexport.FeedExporter):
                 error, f"cannot write the output: {error.strerror}; `export` has every record"
             )
             self.slots = []
+        except Exception:
+            if work := Wiring.from_crawler(self.crawler).work:
+                work.handover.item_failed(item)
+            raise
 
     def _give_up(self, error: Exception, cause: str) -> None:
         if not (work := Wiring.from_crawler(self.crawler).work):

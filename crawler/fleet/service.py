@@ -1,17 +1,20 @@
 """The life of `schedule`: start-up, rounds, signals, and stopping what it started."""
 
 import asyncio
+import logging
 import signal
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 
 import aiohttp
+import psycopg
 from scrapy import Spider
 from scrapy.settings import Settings
 
 from crawler.engine.arrival import announce
 from crawler.engine.pruning import Pruning
+from crawler.engine.worker import RECONNECT_PAUSE
 from crawler.errors import DatabaseUnavailable, RevisitError
 from crawler.fleet.client import LISTING_PATIENCE, NodeClient
 from crawler.fleet.dispatcher import Dispatcher
@@ -19,9 +22,12 @@ from crawler.fleet.own_node import OwnNode
 from crawler.fleet.targets import Target
 from crawler.model.config import Config
 from crawler.spider import SourceSpider
-from crawler.store.database import Database
+from crawler.store.database import describe
 from crawler.store.thread import DatabaseThread
+from crawler.store.watched import WatchedDatabase
 from crawler.util.text import counted
+
+logger = logging.getLogger(__name__)
 
 DATABASE_PATIENCE = 60
 # Beyond the longest budget, for a cancelled job to commit and exit.
@@ -41,7 +47,7 @@ class Service:
     ) -> None:
         self._settings = settings
         self._config = config = Config.from_settings(settings)
-        self._database = Database(config)
+        self._database = WatchedDatabase(config)
         self._spiders = spiders
         self._targets = targets
         self._once = once
@@ -54,10 +60,29 @@ class Service:
 
     def run(self) -> bool:
         """Returns whether a signal ended it."""
-        with self._database.connect() as connection:
-            announce(connection, self._spiders)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            self._arrive()
+        except KeyboardInterrupt:
+            return True
         asyncio.run(self._serve())
         return self._stopping.is_set()
+
+    def _arrive(self) -> None:
+        """Waits for a database that is away, unless this run has an end."""
+        warned = False
+        while True:
+            try:
+                with self._database.connect() as connection:
+                    return announce(connection, self._spiders)
+            except (DatabaseUnavailable, psycopg.OperationalError) as error:
+                if self._once:
+                    raise
+                if not warned:
+                    cause = describe(error) if isinstance(error, psycopg.Error) else error
+                    logger.warning("%s; trying again", cause)
+                warned = True
+            time.sleep(RECONNECT_PAUSE)
 
     async def _serve(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):

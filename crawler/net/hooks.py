@@ -72,6 +72,20 @@ class Engine:
     async def process_item(self, item: Any) -> None:
         await self._crawler.engine.scraper.start_itemproc_async(item, response=None)
 
+    def when_pipelines_fail_to_close(self, tell: Callable[[], None]) -> None:
+        """Scrapy only logs it."""
+        scraper: Any = self._crawler.engine.scraper
+        close = scraper.close_spider_async
+
+        async def close_and_tell() -> None:
+            try:
+                await close()
+            except Exception:
+                tell()
+                raise
+
+        scraper.close_spider_async = close_and_tell
+
     def report_error(self, failure: Failure, request: Request, cause: Response | Failure) -> None:
         self._crawler.engine.scraper.handle_spider_error(failure, request, cause)
 

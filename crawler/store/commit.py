@@ -62,17 +62,23 @@ class Transaction:
         self._decide = decide
         self._in_doubt: tuple[datetime, dict[Result, Receipt]] | None = None
 
+    @property
+    def in_doubt(self) -> list[Receipt]:
+        """After an error: what it did, if its commit was made."""
+        return list(self._in_doubt[1].values()) if self._in_doubt else []
+
     def run(self, connection: Connection) -> dict[Result, Receipt]:
         """A result whose source's row somebody has locked gets no receipt."""
         if self._in_doubt:
             now, receipts = self._in_doubt
             if connection.execute(_LAST_COMMIT, [self._worker]).fetchone() == (now,):
                 return receipts  # it did commit, and the connection broke before we were told
-        made = {r: rows_of(r.source, r.records, backfill=r.backfill) for r in self._results}
+            self._in_doubt = None
         with connection.transaction():
             old, receipts, now = self._lock(connection)
             if not old:
                 return receipts
+            made = {r: rows_of(r.source, r.records, backfill=r.backfill) for r in old}
             rows = {result: made[result][0] for result in old}
             for result in old:
                 if isinstance(result, StreamResult) and result.listed:

@@ -3,7 +3,7 @@
 import atexit
 import os
 from collections.abc import Generator
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
 from psycopg.abc import Params, QueryNoTemplate
@@ -19,6 +19,7 @@ from crawler.util.text import one_line
 from crawler.util.urls import hide_password
 
 Connection = psycopg.Connection[tuple[Any, ...]]
+C = TypeVar("C", bound=Connection)
 Row = dict[str, Any]
 Rows = Generator[Row, None, None]
 
@@ -35,6 +36,10 @@ _DEFAULTS = {
     "keepalives_count": "3",
     "tcp_user_timeout": "30000",
 }
+
+
+class ConnectionLost(DatabaseUnavailable):
+    """It broke or went silent, which is no refusal."""
 
 
 class Database:
@@ -71,20 +76,31 @@ class Database:
 
     def connect(self) -> Connection:
         """A connection in autocommit mode, with the schema up to date."""
-        conninfo = make_conninfo(**self.parameters())
+        connection = self.open()
         try:
-            connection = psycopg.connect(conninfo, autocommit=True, prepare_threshold=None)
-        except psycopg.Error as error:
-            raise DatabaseUnavailable(f"cannot connect to PostgreSQL: {describe(error)}") from None
-        try:
-            connection.execute(_SET_UP_SESSION)
-            if not self._migrated:
-                migrate(connection)
-                self._migrated = True
+            self.set_up(connection)
         except BaseException:
             connection.close()
             raise
         return connection
+
+    def open(self) -> Connection:
+        return self._dial(psycopg.Connection)
+
+    def set_up(self, connection: Connection) -> None:
+        connection.execute(_SET_UP_SESSION)
+        if not self._migrated:
+            migrate(connection)
+            self._migrated = True
+
+    def _dial(self, kind: type[C], **overrides: object) -> C:
+        conninfo = make_conninfo(**self.parameters() | overrides)
+        try:
+            return kind.connect(conninfo, autocommit=True, prepare_threshold=None)
+        except psycopg.Error as error:
+            is_silent = isinstance(error, psycopg.errors.ConnectionTimeout)
+            failure = ConnectionLost if is_silent else DatabaseUnavailable
+            raise failure(f"cannot connect to PostgreSQL: {describe(error)}") from error
 
 
 def scalar(connection: Connection, query: QueryNoTemplate, values: Params | None = None) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import closing
+from datetime import datetime
 from typing import NamedTuple
 
 from psycopg.sql import SQL, Composed, Identifier
@@ -25,10 +26,11 @@ class Export(NamedTuple):
 
 
 class Window(NamedTuple):
-    """The records whose latest change is above `after`, and `upto` at most."""
+    """The records whose latest change is above `after` and `upto` at most, or from `since` on."""
 
-    after: int
-    upto: int
+    after: int | None = None
+    upto: int | None = None
+    since: datetime | None = None
 
 
 _SEEN = ("first_seen", "backfill")
@@ -46,18 +48,21 @@ _EXPORT = SQL("""
     FROM sources AS source JOIN {table} AS record ON record.source_id = source.id
     WHERE is_selected(source, %(filters)s)
       AND (%(after)s::bigint IS NULL OR change > %(after)s AND change <= %(upto)s)
+      AND (%(since)s::timestamptz IS NULL OR changed_at >= %(since)s)
     ORDER BY {order}""")
 
 _HAS_RECORDS = SQL("""
     SELECT true FROM {table}
     WHERE source_id IN (SELECT id FROM sources WHERE is_selected(sources, %(filters)s))
       AND (%(after)s::bigint IS NULL OR change > %(after)s AND change <= %(upto)s)
+      AND (%(since)s::timestamptz IS NULL OR changed_at >= %(since)s)
     LIMIT 1""")
 
 _OWN_FIELDS = """
     SELECT DISTINCT jsonb_object_keys(data) FROM records
     WHERE source_id IN (SELECT id FROM sources WHERE is_selected(sources, %(filters)s))
       AND (%(after)s::bigint IS NULL OR change > %(after)s AND change <= %(upto)s)
+      AND (%(since)s::timestamptz IS NULL OR changed_at >= %(since)s)
     ORDER BY 1"""
 
 
@@ -102,8 +107,7 @@ def field_names(
 
 
 def _values(selection: Selection, window: Window | None) -> dict[str, object]:
-    after, upto = window or (None, None)
-    return {"filters": selection.filters, "after": after, "upto": upto}
+    return {"filters": selection.filters, **(window or Window())._asdict()}
 
 
 def _columns(names: Iterable[str]) -> Composed:

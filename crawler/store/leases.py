@@ -89,8 +89,13 @@ _FORGET_IDLE_SITES = """
                    FOR UPDATE SKIP LOCKED)"""
 
 _RELEASE_SOURCES = """
-    UPDATE sources SET lease_owner = NULL, lease_until = NULL
-    WHERE id IN (SELECT id FROM sources WHERE lease_owner = %(worker)s FOR UPDATE SKIP LOCKED)"""
+    WITH released AS (
+        UPDATE sources SET lease_owner = NULL, lease_until = NULL
+        WHERE id IN (SELECT id FROM sources
+                     WHERE lease_owner = %(worker)s AND id <> ALL (%(keep)s::bigint[])
+                     FOR NO KEY UPDATE SKIP LOCKED)
+        RETURNING id)
+    SELECT id FROM sources WHERE lease_owner = %(worker)s EXCEPT TABLE released"""
 
 _WITHOUT_SITE = """
     SELECT id, coalesce(fetch_url, url) FROM sources
@@ -201,8 +206,9 @@ class Leases:
             connection.execute(_SAVE_SITES, columns)
         connection.execute(_RELEASE_SITES, self._with(keep=list(keep)))
 
-    def release_sources(self, connection: Connection) -> None:
-        connection.execute(_RELEASE_SOURCES, self._with())
+    def release_sources(self, connection: Connection, keep: Collection[int] = ()) -> set[int]:
+        """Returns those that stay ours: the ones to `keep`, and any whose row is locked."""
+        return {id_ for (id_,) in connection.execute(_RELEASE_SOURCES, self._with(keep=list(keep)))}
 
     def _with(self, **more: object) -> dict[str, object]:
         own = {"worker": self.worker, "spider": self.spider, "lease": self.lease}

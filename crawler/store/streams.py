@@ -33,7 +33,9 @@ _HOLDERS = """
     WHERE sources.spider = %s AND enabled AND lease_until > now() ORDER BY sources.id"""
 
 _RELEASE = """
-    UPDATE sources SET lease_owner = NULL, lease_until = NULL WHERE id = %s AND lease_owner = %s"""
+    UPDATE sources SET lease_owner = NULL, lease_until = NULL
+    WHERE id IN (SELECT id FROM sources WHERE id = %s AND lease_owner = %s
+                 FOR NO KEY UPDATE SKIP LOCKED)"""
 
 _FORGET_ANOTHER_STREAM = """
     WITH other AS (DELETE FROM streams WHERE source_id = %s AND name <> %s RETURNING source_id)

@@ -15,6 +15,8 @@ _REGISTER = """
     INSERT INTO workers (spider, host, pid, interval_seconds) VALUES (%s, %s, %s, %s)
     RETURNING id, started_at"""
 
+_FINISH = "UPDATE workers SET finished_at = now() WHERE id = %s AND finished_at IS NULL"
+
 _BEAT = """
     WITH worker AS (
         UPDATE workers
@@ -81,6 +83,11 @@ def register(connection: Connection, spider: str, interval: float) -> tuple[int,
     """The new worker's id, and when it started by the database's clock."""
     row = next(connection.execute(_REGISTER, [spider, socket.gethostname(), os.getpid(), interval]))
     return row[0], row[1]
+
+
+def finish(connection: Connection, worker: int) -> None:
+    """For a worker whose last heartbeat may not have been stored."""
+    connection.execute(_FINISH, [worker])
 
 
 def store_beat(connection: Connection, worker: int, beat: Beat, *, finished: bool) -> None:

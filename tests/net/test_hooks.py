@@ -24,6 +24,7 @@ FUNCTIONS = [
     (f"{ENGINE}_Slot.remove_request", "self request", STREAMS),
     ("scrapy.utils.reactor:CallLaterOnce.schedule", "self delay", IDLE),
     (f"{SCRAPER}.start_itemproc_async", "self item response", OUTPUT),
+    (f"{SCRAPER}.close_spider_async", "self", "a pipeline that fails as it closes exits 0"),
     (f"{SCRAPER}.handle_spider_error", "self _failure request response", "errors are not logged"),
     (f"{DOWNLOADER}._enqueue_request", "self request", PACE),
     (f"{DOWNLOADER}._get_slot", "self request spider", "a plain spider's first request waits"),

@@ -18,9 +18,9 @@ from crawler.sources import Validators
 from crawler.store import queues, workers
 from crawler.store.adding import add_sources
 from crawler.store.commit import Transaction
-from crawler.store.database import Database
 from crawler.store.leases import Leases
 from crawler.store.thread import DatabaseThread
+from crawler.store.watched import WatchedDatabase
 
 EXPIRE = "UPDATE sources SET lease_until = now(); UPDATE sites SET lease_until = now()"
 DECIDE = partial(decide, rules=Rules(), chance=0)
@@ -178,7 +178,8 @@ def test_a_closed_site_s_backlog_is_passed_over_without_reading_it(project, conn
 async def test_a_waiting_query_does_not_block_the_event_loop(project):
     async def unlock_while_it_waits():
         store = DatabaseThread(
-            Database(SimpleNamespace(database_url=project.database_url)), patience=None
+            WatchedDatabase(SimpleNamespace(database_url=project.database_url, lease=120)),
+            patience=None,
         )
         with project.connect() as holder:
             holder.execute("SELECT pg_advisory_lock(1)")
@@ -197,7 +198,8 @@ async def test_a_waiting_query_does_not_block_the_event_loop(project):
 async def test_a_query_with_no_answer_loses_its_connection(project):
     async def outwait():
         store = DatabaseThread(
-            Database(SimpleNamespace(database_url=project.database_url)), patience=2
+            WatchedDatabase(SimpleNamespace(database_url=project.database_url, lease=120)),
+            patience=2,
         )
         with pytest.raises(DatabaseUnavailable):
             await store.run(lambda c: c.execute("SELECT pg_sleep(60)"))
