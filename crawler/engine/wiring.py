@@ -11,6 +11,7 @@ from scrapy.exceptions import NotConfigured
 
 from crawler.engine.amnesty import Amnesty
 from crawler.engine.committer import Committer
+from crawler.engine.essentials import check_essentials
 from crawler.engine.frontier import Frontier
 from crawler.engine.handover import Handover
 from crawler.engine.judge import Judge
@@ -48,6 +49,7 @@ class Work:
     frontier: Frontier
     tally: Tally
     committer: Committer
+    handover: Handover
 
 
 class Wiring:
@@ -65,6 +67,7 @@ class Wiring:
         # A plain Scrapy spider has no such options, and nor has a probe.
         options = getattr(crawler.spider, "run_options", None)
         self.work = self._work(crawler.spider, options) if isinstance(options, RunOptions) else None
+        check_essentials(crawler.settings, stores=bool(self.work))
         self._on(signals.spider_opened, self._start)
         self._on(signals.spider_closed, self.lag.stop)
         self._on(signals.engine_stopped, self._close)
@@ -106,12 +109,17 @@ class Wiring:
         tally = Tally(stats, self.politeness, is_logged=is_logged)
         amnesty = Amnesty(worker, tally)
         judge = Judge(worker, self.engine, outages, self.traffic, tally, amnesty)
-        handover = Handover(self.engine, stats, is_logged=is_logged)
+        is_endless = options.follow or until_idle
+        handover = Handover(
+            self.engine, stats, spider.name, is_logged=is_logged, is_endless=is_endless
+        )
         committer = Committer(worker, frontier, rules, self.parsers, tally, handover)
         self._on(signals.response_downloaded, judge.downloaded)
+        self._on(signals.item_error, handover.item_failed)
         self._on(worker_started, frontier.open, outages.open)
-        self._on(signals.spider_closed, worker.stop, outages.close, frontier.close, amnesty.close)
-        return Work(worker, outages, judge, frontier, tally, committer)
+        self._on(signals.spider_closed, worker.stop, outages.close, frontier.close)
+        self._on(signals.spider_closed, amnesty.close, committer.close)
+        return Work(worker, outages, judge, frontier, tally, committer, handover)
 
     def _on(self, signal: object, *receivers: Callable[..., object]) -> None:
         for receiver in receivers:
@@ -121,6 +129,7 @@ class Wiring:
         self.lag.start()
         MemoryHooks(self._crawler, self.config, self._on_memory_wait)
         if self.work:
+            self.engine.when_pipelines_fail_to_close(self.work.handover.closing_failed)
             await self.work.worker.start(spider, lambda: load_spiders(self._crawler.settings))
             await self._crawler.signals.send_catch_log_async(worker_started)
 
