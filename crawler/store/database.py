@@ -94,8 +94,8 @@ class Database:
             migrate(connection)
             self._migrated = True
 
-    def _dial(self, kind: type[C], **overrides: object) -> C:
-        conninfo = make_conninfo(**self.parameters() | overrides)
+    def _dial(self, kind: type[C], **overrides: Any) -> C:
+        conninfo = make_conninfo("", **self.parameters() | overrides)
         try:
             return kind.connect(conninfo, autocommit=True, prepare_threshold=None)
         except psycopg.Error as error:

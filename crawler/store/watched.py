@@ -163,5 +163,5 @@ class WatchedDatabase(Database):
         if _AWAY.search(str(error) + str(error.__cause__)):
             return True
         # A server that is starting may say so in another language.
-        conninfo = make_conninfo(**self.parameters() | {"connect_timeout": SHORTEST_SILENCE})
+        conninfo = make_conninfo("", **self.parameters() | {"connect_timeout": SHORTEST_SILENCE})
         return PGconn.ping(conninfo.encode()) == Ping.REJECT
