@@ -9,6 +9,7 @@ from scrapy.http import Response
 
 from crawler.engine.wiring import Wiring
 from crawler.errors import SourceTrouble
+from crawler.model import meta
 from crawler.net.handler import HttpHandler
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class DownloadHandler:
         return cls(wiring.http, lambda: wiring.renderer)
 
     async def download_request(self, request: Request) -> Response:
-        if request.meta.get("proxy"):
+        if request.meta.get(meta.PROXY):
             raise SourceTrouble("meta['proxy'] is not supported: the guard cannot see past a proxy")
         handler = self._renderer() if request.meta.get("playwright") else self._http
         return await handler.download_request(request)

@@ -5,6 +5,7 @@ SOURCE = "source"
 CACHED_ROBOTS = "cached_robotstxt"
 REVISION = "revision"
 SCROLLS = "render_scrolls"
+PROXY = "proxy"
 
 # The request's Leg, which ties it to a visit.
 LEG = "revisit_leg"

@@ -1,16 +1,11 @@
 """Plain fetches."""
 
-import os
-import resource
-import ssl
 import sys
 import time
 from contextlib import suppress
-from functools import cache
 from io import BytesIO
 
 import aiohttp
-import certifi
 from scrapy import Request
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
@@ -21,13 +16,12 @@ from crawler.model import meta
 from crawler.model.config import Config
 from crawler.model.outcomes import ErrorClass
 from crawler.net.budget import Budget
-from crawler.net.dialling import GuardedConnector, Trace, current_trace
+from crawler.net.dialling import Trace, current_trace
 from crawler.net.encodings import too_large
 from crawler.net.loop_lag import LoopLag
 from crawler.net.memory import SMALL_BODY, Share
 from crawler.net.raw_headers import header_text
-from crawler.net.tor import Tor
-from crawler.util.urls import is_onion
+from crawler.net.routes import Routes
 
 LONGEST_HEADER = 64 * 1024
 MOST_HEADERS = 256
@@ -45,33 +39,9 @@ class HttpHandler:
     """Fetches one URL under the budget in its `meta`. Redirects and decoding are not its job."""
 
     def __init__(self, config: Config, lag: LoopLag) -> None:
-        _raise_descriptor_limit()
         self._lag = lag
         self._config = config
-        self._tor = Tor(self._config.tor_proxy)
-        self._sessions: dict[bool, aiohttp.ClientSession] = {}
-
-    def _session(self, *, onion: bool) -> aiohttp.ClientSession:
-        if onion not in self._sessions:
-            self._sessions[onion] = self._new_session(
-                self._tor.connector() if onion else GuardedConnector(self._config.allowed_networks)
-            )
-        return self._sessions[onion]
-
-    def _new_session(self, connector: aiohttp.BaseConnector) -> aiohttp.ClientSession:
-        return aiohttp.ClientSession(
-            connector=connector,
-            middlewares=[_never_retry],
-            cookie_jar=aiohttp.DummyCookieJar(),
-            # aiohttp's own timeouts fire up to a second late.
-            timeout=aiohttp.ClientTimeout(),
-            auto_decompress=False,
-            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
-            max_line_size=LONGEST_HEADER,
-            max_field_size=LONGEST_HEADER,
-            max_headers=MOST_HEADERS,
-            read_bufsize=_READ_BUFFER,
-        )
+        self._routes = Routes(config, _new_session)
 
     async def download_request(self, request: Request) -> Response:
         budget: Budget = request.meta[meta.BUDGET]
@@ -93,11 +63,7 @@ class HttpHandler:
         trace.wants_fresh_lookup = meta.FRESH_LOOKUP in request.meta
         current_trace.set(trace)
         url = _url_of(request)
-        tls = url.scheme == "https" and self._config.verifies_tls and _verifying_context()
-        if onion := is_onion(url.raw_host):
-            await self._tor.require_alive()
-            trace.enter("waiting for Tor")
-            trace.is_public = True
+        route = await self._routes.route(request, url, trace)
         sent = [
             (header_text(name), header_text(value))
             for name, values in request.headers.items()
@@ -107,13 +73,13 @@ class HttpHandler:
         try:
             async with (
                 budget.running(self._lag),
-                self._session(onion=onion).request(
+                route.session.request(
                     request.method,
                     url,
                     headers=sent,
                     data=request.body or None,
                     allow_redirects=False,
-                    ssl=tls,
+                    **route.arguments,
                 ) as reply,
             ):
                 trace.enter("reading the body")
@@ -158,8 +124,7 @@ class HttpHandler:
             return body.getvalue()
 
     async def close(self) -> None:
-        for session in self._sessions.values():
-            await session.close()
+        await self._routes.close()
 
 
 def _url_of(request: Request) -> URL:
@@ -196,23 +161,17 @@ async def _never_retry(
         raise aiohttp.ClientConnectionError(str(error)) from error
 
 
-@cache
-def _verifying_context() -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    # With no authorities to trust, every https source would be parked.
-    authorities = os.environ.get("SSL_CERT_FILE") or certifi.where()
-    try:
-        context.load_verify_locations(authorities)
-    except OSError as error:
-        raise FetchError(ErrorClass.LOCAL, f"cannot read {authorities}: {error}") from None
-    # From Python 3.13 the default refuses certificates that every browser takes.
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    return context
-
-
-def _raise_descriptor_limit() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 10240 if hard == resource.RLIM_INFINITY else min(hard, 65536)
-    if 0 <= soft < wanted:
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+def _new_session(connector: aiohttp.BaseConnector) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=connector,
+        middlewares=[_never_retry],
+        cookie_jar=aiohttp.DummyCookieJar(),
+        # aiohttp's own timeouts fire up to a second late.
+        timeout=aiohttp.ClientTimeout(),
+        auto_decompress=False,
+        skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+        max_line_size=LONGEST_HEADER,
+        max_field_size=LONGEST_HEADER,
+        max_headers=MOST_HEADERS,
+        read_bufsize=_READ_BUFFER,
+    )
