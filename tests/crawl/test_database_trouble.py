@@ -186,12 +186,12 @@ def test_a_commit_that_stays_in_doubt_is_owned_up_to(project, proxy, spider, end
 
 @pytest.mark.parametrize("lock", ["UPDATE sources SET tags = '{a}'", "DELETE FROM sources"])
 def test_a_locked_sitemap_holds_up_no_other(project, web, lock):
-    """Its files alone would fill Scrapy's scraper slot. Renewals and pruning run meanwhile."""
+    """Two of its files would fill Scrapy's scraper slot. Renewals and pruning run meanwhile."""
     is_locked, site = threading.Event(), web.site()
     locked = sitemap(site, 8, 5, lambda each: held_until(is_locked, each), padding=" " * 50_000)
 
     def later(handler):
-        return held_until(lambda: is_locked.is_set() and len(site.calls) > 5, handler)
+        return held_until(lambda: is_locked.is_set() and site.calls_to("/1.xml"), handler)
 
     project.add(locked, *(sitemap(web.site(), 4, 5, later) for _ in range(4)), spider="sitemaps")
     small = ("-s", "SCRAPER_SLOT_MAX_ACTIVE_SIZE=100000", "-a", "limit=5")

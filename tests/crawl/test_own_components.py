@@ -70,9 +70,7 @@ def test_an_item_that_does_not_get_through_is_told_of_and_can_be_had(project, we
     project.add(site.url("/feed?a=1&b='", rss("old", "bad")).replace("//", "//me:secret@"))
     site.routes["/feed?a=1&b=%27"] = site.routes["/feed?a=1&b='"]
     assert len(project.crawl().records) == 2
-    changed = rss("old").replace(
-        "</channel>", "<item><guid>bad</guid><title>New</title></item></channel>"
-    )
+    changed = rss("old", "bad").replace("Entry bad", "Mended")
     site.routes = dict.fromkeys(site.routes, reply(changed))
     project.add(web.url(rss("good")))
     project.make_due()

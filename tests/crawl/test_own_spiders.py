@@ -187,7 +187,7 @@ def test_own_pipelines_see_fresh_records_after_the_commit(project, web):
                 return [{"id": "crash"}, {"id": "a"}, {"id": "b"}]
     """)
     project.add(web.url(""), spider="piped")
-    records = project.crawl(spider="piped").records
+    records = project.crawl(spider="piped", exits=1).records
     assert [(record["id"], record["stored"]) for record in records] == [("a", 3), ("b", 3)]
 
 
