@@ -52,6 +52,10 @@ PAUSE = 0.3
 PATIENCE = 300
 
 _IS_HEALTHY = "url ~ '/(healthy|index)/'"
+_BLAMED = f"""
+    SELECT substring(url FROM '/[a-z]+/.*'), attempted_at, error, detail, sources.status
+    FROM attempts JOIN sources ON id = source_id
+    WHERE attempts.status = 'parked' AND {_IS_HEALTHY} ORDER BY attempted_at"""
 
 
 class Campaign:
@@ -65,6 +69,7 @@ class Campaign:
         self._calm_at = 0.0
         self._armed: list[tuple[str, wire.Fault]] = []
         self._struck: Counter[str] = Counter()
+        self._major: list[tuple[str, float]] = []
         self.exported: list[str] = []
         self.workers = [self._start(spider) for spider in SPIDERS]
 
@@ -106,6 +111,8 @@ class Campaign:
             self.workers[victim].wait()
             self.workers[victim] = self._start(SPIDERS[victim])
         self._struck[kind] += 1
+        if kind in (*SECONDS, "kill", "restart"):
+            self._major.append((kind, time.time()))
 
     def export(self) -> None:
         for kind in ("entries", "urls"):
@@ -122,6 +129,15 @@ class Campaign:
     def value(self, query: str) -> int:
         with psycopg.connect(self._store.url) as connection:
             return int(next(connection.execute(query))[0])
+
+    def blamed(self) -> list[tuple[object, ...]]:
+        with psycopg.connect(self._store.url) as connection:
+            rows = connection.execute(_BLAMED).fetchall()
+        return [(url, f"{at:%X}", *rest, self._lately(at.timestamp())) for url, at, *rest in rows]
+
+    def _lately(self, now: float) -> str:
+        lately = ((kind, now - at) for kind, at in self._major if 0 < now - at < 20)
+        return ", ".join(f"{kind} {age:.1f} s" for kind, age in lately)
 
     def _lock(self, source: int, seconds: float) -> None:
         with suppress(psycopg.Error), psycopg.connect(self._store.url) as connection:
@@ -232,10 +248,9 @@ def _check(campaign: Campaign, lab: Lab, web: Web[Weather]) -> None:
     report.at_most("exported twice", len(exported) - len(set(exported)), 0)
     report.at_most("written to -o twice", len(written) - len(set(written)), 0)
     print(f"\nKills kept {stored - len(set(written)):,} committed records from -o.")
-    pardoned = f"""SELECT count(*) FROM attempts JOIN sources ON id = source_id
-                   WHERE attempts.status = 'parked' AND {_IS_HEALTHY}"""
-    times = campaign.value(pardoned)
-    print(f"Healthy sources were parked, if only until a pardon, {times} times.")
+    if blamed := campaign.blamed():
+        print("\nHealthy sources that were parked, if only until a pardon:")
+        report.table(("source", "at", "failure", "detail", "now", "faults before it"), blamed)
 
 
 def _await(condition: Callable[[], bool]) -> None:

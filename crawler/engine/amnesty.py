@@ -3,13 +3,16 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from contextlib import suppress
+from typing import NamedTuple
 
 import psycopg
 
 from crawler.engine.tally import Tally
 from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable
+from crawler.model.outcomes import ErrorClass
 from crawler.policy.incidents import Incident
 from crawler.store.incidents import pardon
 from crawler.util.text import counted
@@ -19,6 +22,14 @@ logger = logging.getLogger(__name__)
 INTERVAL = 1
 # For this long after an incident was last seen, other workers may still commit failures of it.
 AFTERMATH = 8
+_MOST_UPHELD = 1000
+
+
+class _Grounds(NamedTuple):
+    error: str
+    is_general: bool = True
+    # What our own network explains, this worker has tried again. So its own verdicts stand.
+    is_for_others: bool = False
 
 
 class Amnesty:
@@ -27,20 +38,31 @@ class Amnesty:
     def __init__(self, worker: Worker, tally: Tally) -> None:
         self._tally = tally
         self._store = worker.new_thread()
-        # For each class and kind of incident, the times between which failures are pardoned.
-        self._spans: dict[tuple[str, bool], tuple[float, float]] = {}
+        # The times between which failures are pardoned.
+        self._spans: dict[_Grounds, tuple[float, float]] = {}
+        self._upheld: deque[int] = deque(maxlen=_MOST_UPHELD)
         self._pardoning: asyncio.Task[None] | None = None
 
     def declare(self, error: str, incident: Incident) -> None:
-        since, _ = self._spans.get((error, incident.is_general), (incident.since, 0))
-        self._spans[error, incident.is_general] = since, time.monotonic() + AFTERMATH
-        if not self._pardoning or self._pardoning.done():
-            self._pardoning = asyncio.create_task(self._keep_pardoning())
+        self._open(_Grounds(error, incident.is_general), incident.since)
+
+    def warn_other_workers(self, since: float) -> None:
+        """Our link was full or silent, and a worker with little to fetch cannot tell that."""
+        self._open(_Grounds(ErrorClass.TIMEOUT, is_for_others=True), since)
+
+    def uphold(self, source_id: int) -> None:
+        self._upheld.append(source_id)
 
     async def close(self) -> None:
         if self._pardoning:
             self._pardoning.cancel()
             await self._pardon()
+
+    def _open(self, grounds: _Grounds, since: float) -> None:
+        since, _ = self._spans.get(grounds, (since, 0))
+        self._spans[grounds] = since, time.monotonic() + AFTERMATH
+        if not self._pardoning or self._pardoning.done():
+            self._pardoning = asyncio.create_task(self._keep_pardoning())
 
     async def _keep_pardoning(self) -> None:
         while self._spans:
@@ -48,15 +70,19 @@ class Amnesty:
             await self._pardon()
 
     async def _pardon(self) -> None:
-        for (error, is_general), (since, until) in list(self._spans.items()):
+        for grounds, (since, until) in list(self._spans.items()):
             with suppress(DatabaseUnavailable, psycopg.Error):
-                now = time.monotonic()
+                now, error = time.monotonic(), grounds.error
                 ago = now - since + INTERVAL, now - until
-                if count := await self._store.run(pardon, error, *ago, is_general=is_general):
+                but = list(self._upheld) if grounds.is_for_others else []
+                count = await self._store.run(
+                    pardon, error, *ago, is_general=grounds.is_general, but=but
+                )
+                if count:
                     self._tally.add("sources/pardoned", count)
                     blamed = counted(count, "source")
                     logger.warning(
                         "incident: the blame for %s is taken back from %s", error, blamed
                     )
-                if self._spans[error, is_general][1] < now:
-                    del self._spans[error, is_general]
+                if self._spans[grounds][1] < now:
+                    del self._spans[grounds]

@@ -68,6 +68,7 @@ class Judge:
             if not (verdict := await self._blame(source.id, failure, sighting)):
                 sighting.is_explained = True
                 self._tally.add("sources/tried_again")
+                self._amnesty.warn_other_workers(sighting.at - HOLD)
                 return replace(result, failure=None, released=True)
             result = replace(result, failure=verdict)
         elif failure:
@@ -76,6 +77,7 @@ class Judge:
             self._incidents.note(sighting)
         self._traffic.forget(source.id)
         if sighting.error and result.failure and result.failure.error not in UNCOUNTED:
+            self._amnesty.uphold(source.id)
             return self._unless_shared(result, result.failure, sighting)
         return result
 
@@ -88,8 +90,9 @@ class Judge:
             and failure.error is ErrorClass.TIMEOUT
             and sighting.standing is not Standing.FAILING
         ):
+            was_healthy = sighting.standing is not Standing.NEW
             timeout = Transfer(
-                miss.site, miss.began, miss.ended, True, miss.received, miss.expected
+                miss.site, miss.began, miss.ended, True, miss.received, miss.expected, was_healthy
             )
             self._traffic.note(timeout)
         # Bytes that still came are no outage, however many fetches they were too few for.

@@ -13,6 +13,8 @@ from crawler.util.times import HOUR
 
 # So many requests in a row, on so many sites, that got no answer are a silence of our network.
 SILENT_RUN, SILENT_RUN_SITES = 8, 5
+# Among sites that were healthy until then, this many in a row will do.
+SILENT_HEALTHY_SITES = 2
 # A timeout that had got this many bytes was starved. With fewer, its server dripped or hung.
 STARVED_FROM = 4096
 # The link was full if so many were starved at once, and they had this share of all that came.
@@ -33,6 +35,7 @@ class Transfer(NamedTuple):
     received: int = 0
     # The body's length, if its server told it.
     expected: int | None = None
+    was_healthy: bool = False
 
     @property
     def is_starved(self) -> bool:
@@ -96,10 +99,7 @@ class Traffic:
         """If so, the source is to be fetched again, but only once."""
         in_order = sorted(self._around(timeout), key=lambda each: each.began)
         runs = (list(run) for silent, run in groupby(in_order, lambda t: t.timed_out) if silent)
-        is_silence = is_witnessed or any(
-            len(run) >= SILENT_RUN and len({each.site for each in run}) >= SILENT_RUN_SITES
-            for run in runs
-        )
+        is_silence = is_witnessed or any(map(_is_a_silence, runs))
         return is_silence and self._try_again(source_id, timeout, 0, most=2)
 
     def _try_again(self, source_id: int, timeout: Transfer, crowd: int, *, most: int) -> bool:
@@ -120,4 +120,11 @@ def _fill_the_link(starved: list[Transfer], around: list[Transfer]) -> bool:
         len(starved) >= STARVED_AT_ONCE
         and len({each.site for each in starved}) > 1
         and sum(s.received for s in starved) >= STARVED_SHARE * sum(t.received for t in around)
+    )
+
+
+def _is_a_silence(run: list[Transfer]) -> bool:
+    healthy = {each.site for each in run if each.was_healthy and not each.received}
+    return len(healthy) >= SILENT_HEALTHY_SITES or (
+        len(run) >= SILENT_RUN and len({each.site for each in run}) >= SILENT_RUN_SITES
     )

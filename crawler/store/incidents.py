@@ -1,5 +1,6 @@
 """Sources whose last failure was shared with many others."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from crawler.policy.schedule import INCIDENT_RULE, LOCAL_WAIT, MOST_INCIDENTS
@@ -21,6 +22,7 @@ _PARDON = """
                        AND attempted_at BETWEEN now() - %(since)s AND now() - %(until)s)
           AND last_error = %(error)s AND error_count = 1 AND lease_owner IS NULL
           AND incident_count < %(most)s AND (%(is_general)s OR incident_count > 0)
+          AND id <> ALL (%(but)s::bigint[])
         FOR NO KEY UPDATE SKIP LOCKED)"""
 
 # A build that knows of no incidents leaves `incident` behind, but not `last_error`.
@@ -32,7 +34,13 @@ _OPEN = """
 
 
 def pardon(
-    connection: Connection, error: str, since: float, until: float, *, is_general: bool
+    connection: Connection,
+    error: str,
+    since: float,
+    until: float,
+    *,
+    is_general: bool,
+    but: Sequence[int] = (),
 ) -> int:
     """Take back the failures that were counted from `since` to `until` seconds ago.
 
@@ -40,7 +48,7 @@ def pardon(
     """
     span = {"since": timedelta(seconds=since), "until": timedelta(seconds=until)}
     rules = {"wait": LOCAL_WAIT, "rule": INCIDENT_RULE, "most": MOST_INCIDENTS}
-    asked = {"error": str(error), "is_general": is_general}
+    asked = {"error": str(error), "is_general": is_general, "but": list(but)}
     return connection.execute(_PARDON, asked | span | rules).rowcount
 
 

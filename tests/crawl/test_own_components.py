@@ -79,7 +79,9 @@ def test_an_item_that_does_not_get_through_is_told_of_and_can_be_had(project, we
     assert "Stored 1 new record, 1 changed" in done.stderr
     assert "raised on 1 stored record;" in done.stderr.splitlines()[-1]
     assert "secret" not in done.stderr
-    assert follow_advice(project, done.stderr) == ["bad"]
+    # A spoilt item cannot be traced, so the command may name a source that was passing with it.
+    rightly = [["bad"]] if name == "Raises" else [["bad"], ["bad", "good"]]
+    assert follow_advice(project, done.stderr) in rightly
 
 
 def test_a_dropped_item_is_no_error(project, web):
