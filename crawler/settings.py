@@ -106,6 +106,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "middlewares.decompress.DecompressMiddleware": 590,
     "middlewares.redirect.RedirectMiddleware": 600,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": 700,
+    "middlewares.options.OptionsMiddleware": 940,
     "middlewares.guard.AddressGuardMiddleware": 950,
 }
 SPIDER_MIDDLEWARES_BASE = {

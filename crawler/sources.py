@@ -1,6 +1,8 @@
 """A source that a worker has claimed."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from crawler.util.urls import hide_password
 
@@ -39,6 +41,12 @@ class Source:
     incident_count: int = 0
     # Its server asked it to wait last time too.
     was_throttled: bool = False
+    # What `--option` gave it, for its spider.
+    options: Mapping[str, str] = field(default_factory=dict, hash=False)
+    # Those of revisit's own options that are set and have no field here. They hold secrets.
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    # Why its stored options cannot be used.
+    fault: str | None = None
 
     def __repr__(self) -> str:
         return f"<Source {self.id} {hide_password(self.url)}>"

@@ -112,6 +112,8 @@ class SourceSpider(Spider):
             detail = f"{source.lost_leases} workers in a row died or hung while they held it"
             failure = Failed(ErrorClass.LOCAL, detail, sticky=True)
             return Visit(source, failure, source.lost_leases)
+        if source.fault:
+            return Visit(source, Failed(ErrorClass.LOCAL, source.fault, sticky=True))
         try:
             request = self.request_for(source)
             request.meta[meta.SOURCE] = source

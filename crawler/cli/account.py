@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from crawler.cli.tables import Figure, labelled, table, wrapped
+from crawler.parsers.options import as_flags
 from crawler.reports.explanation import Explanation
 from crawler.reports.remedies import Remedy
 from crawler.store.database import Row
@@ -58,6 +59,7 @@ def as_text(explanation: Explanation, remedies: list[Remedy]) -> Iterator[str]:
 
 def _facts(explanation: Explanation) -> Iterator[tuple[str, str]]:
     source = explanation.source
+    yield "Name", source["name"] or ""
     yield "Title", source["title"] or ""
     yield "Status", source["status"] + ("" if source["enabled"] else ", paused")
     if source["enabled"]:
@@ -74,7 +76,7 @@ def _facts(explanation: Explanation) -> Iterator[tuple[str, str]]:
     options = [f"--{name}" for name in ("render", "exempt") if source[name]]
     if source["timeout_seconds"]:
         options.append(f"--timeout {source['timeout_seconds']:g}s")
-    yield "Options", " ".join(options)
+    yield "Options", " ".join([*options, *as_flags(source)])
     yield "Tags", ", ".join(map(str, source["tags"]))
 
 

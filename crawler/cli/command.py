@@ -67,7 +67,7 @@ class Command(ScrapyCommand):
         super().process_options(args, opts)
         for arg in args:
             if arg.startswith("-") and arg != "-" and not self.passes_options_on:
-                self.misused(f"there is no option {arg}")
+                self.misused(f"there is no option {arg.partition('=')[0]}")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         try:

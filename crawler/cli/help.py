@@ -15,6 +15,7 @@ EXAMPLES = {
         "One feed, or a site to find the feed of": f"add {_FEED}",
         "A reader's subscriptions, tagged": "add feeds.opml --tag news",
         "A page that scripts write": "add https://example.org/prices --render --every 6h",
+        "A feed behind a token": f"add {_FEED} --header 'Authorization: Bearer TOKEN'",
         "A comment stream": "add https://news.ycombinator.com --spider comments",
     },
     "crawl": {
@@ -43,6 +44,7 @@ EXAMPLES = {
     "probe": {
         "Where does the time go?": f"probe {_FEED}",
         "Would a longer budget help?": f"probe {_FEED} --timeout 30s",
+        "Would another User-Agent?": f"probe {_FEED} --header 'User-Agent: Mozilla/5.0'",
         "Try a site's sitemaps": "probe https://example.org/ --spider sitemaps",
         "Load a page in the browser": "probe https://example.org/prices --render",
     },

@@ -6,6 +6,9 @@ from typing import IO, Any
 
 from lxml import etree
 
+from crawler.parsers.options import OPTIONS
+from crawler.util.jsonable import to_json
+
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -15,7 +18,7 @@ def write_opml(sources: Iterable[Mapping[str, Any]], file: IO[bytes]) -> None:
     for source in sources:
         attributes = {
             "type": "rss",
-            "text": source["title"] or source["url"],
+            "text": source["name"] or source["title"] or source["url"],
             "xmlUrl": source["url"],
         }
         # Or the source would come back as a feed. Other readers pass over these attributes.
@@ -23,6 +26,12 @@ def write_opml(sources: Iterable[Mapping[str, Any]], file: IO[bytes]) -> None:
             attributes["spider"] = source["spider"]
         if source["render"]:
             attributes |= {"spider": source["spider"], "render": "true"}
+        # Or the title that the source gives itself would come back as the user's name for it.
+        if source["title"] and not source["name"]:
+            attributes["named"] = "false"
+        for name in OPTIONS:
+            if name != "name" and (value := source[name]):
+                attributes[name] = value if isinstance(value, str) else to_json(value)
         if source["tags"]:
             tags = (tag.replace("%", "%25").replace(",", "%2C") for tag in source["tags"])
             attributes["category"] = ",".join(tags)

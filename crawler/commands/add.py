@@ -1,6 +1,8 @@
 import argparse
+from dataclasses import replace
 
 from crawler.cli import command
+from crawler.cli.source_options import add_source_options, change_of
 from crawler.engine.adding import read_targets
 from crawler.model.config import Config
 from crawler.model.new_source import NewSource
@@ -40,12 +42,21 @@ class Command(command.Command):
             type=command.argument(lambda tag: clean_tags([tag])),
             help="may be repeated",
         )
+        parser.add_argument(
+            "--untag",
+            metavar="TAG",
+            action="extend",
+            default=[],
+            type=command.argument(lambda tag: (tag, *clean_tags([tag]))),
+            help="remove a tag; may be repeated",
+        )
         parser.add_argument("--exempt", action=argparse.BooleanOptionalAction, help="never park it")
         parser.add_argument(
             "--render",
             action=argparse.BooleanOptionalAction,
             help="load it in a browser; without --spider, either form means the pages spider",
         )
+        add_source_options(parser)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if not args:
@@ -56,6 +67,7 @@ class Command(command.Command):
         options = NewSource(
             "", opts.spider, opts.every, opts.timeout, opts.exempt, tuple(opts.tag), opts.render
         )
+        options = replace(options, untags=tuple(opts.untag)).over(change_of(opts, self.misused))
         addition = read_targets(args, options, spiders, "feeds", render_spider="pages")
         with self.connect() as connection:
             print(addition.store(connection, Config.from_settings(self.settings).recheck))

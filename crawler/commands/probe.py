@@ -9,19 +9,22 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from crawler.cli import command
 from crawler.cli.probe_report import report
 from crawler.cli.selection import resolve
+from crawler.cli.source_options import add_source_options, change_of
 from crawler.engine.spider_loader import load_spiders
 from crawler.errors import DatabaseUnavailable
 from crawler.model.config import Config, number
 from crawler.model.decisions import News
+from crawler.model.new_source import NewSource
 from crawler.model.outcomes import ErrorClass
 from crawler.model.state import State
+from crawler.parsers.options import configured, edited, misfit
 from crawler.parsers.source_list import clean_url
 from crawler.policy.schedule import Rules
 from crawler.reports.probe.findings import findings
 from crawler.reports.probe.visit import probe
 from crawler.sources import Source
 from crawler.spider import SourceSpider
-from crawler.store import preview
+from crawler.store.preview import Preview, load_source
 from crawler.store.records import Row, news_among
 from crawler.store.sources import Selection, find_sources
 from crawler.util.jsonable import to_json
@@ -50,6 +53,7 @@ class Command(command.Command):
         parser.add_argument(
             "--timeout", metavar="DURATION", type=command.duration, help="try another budget"
         )
+        add_source_options(parser)
         parser.add_argument(
             "--follow-ups",
             metavar="N",
@@ -66,15 +70,22 @@ class Command(command.Command):
         if (self.settings.getpriority("LOG_LEVEL") or 0) <= SETTINGS_PRIORITIES["project"]:
             quieten_scrapy()
         config = Config.from_settings(self.settings)
-        asked = opts.spider or (None if opts.render is None else "pages")
-        name, source, state = self._look_up(args[0], asked) or _as_new(args[0], asked)
+        change = NewSource("", timeout=opts.timeout, render=opts.render)
+        change = change.over(change_of(opts, self.misused))
+        asked = opts.spider or (None if change.render is None else "pages")
+        name, (source, state, stored) = self._look_up(args[0], asked) or _as_new(args[0], asked)
         self.require_spider(name)
         spider = load_spiders(self.settings)[name]
         assert issubclass(spider, SourceSpider)
+        if reason := misfit(change.edits, name):
+            self.misused(reason)
+        options, _, missing = edited(stored, change.edits)
+        if missing:
+            self.misused(f"the secret of {missing[0]} is masked, and none is stored")
         source = replace(
-            source,
-            timeout=opts.timeout or source.timeout,
-            render=source.render if opts.render is None else opts.render,
+            configured(source, options),
+            timeout=source.timeout if change.timeout is None else change.timeout or None,
+            render=source.render if change.render is None else change.render,
         )
         try:
             probed = probe(self.settings, spider, source, opts.follow_ups, _show)
@@ -92,7 +103,7 @@ class Command(command.Command):
             self.exitcode = command.FAILED
         print(to_json(found, indent=2) if opts.json else "\n".join(report(found)))
 
-    def _look_up(self, url: str, spider: str | None) -> tuple[str, Source, State] | None:
+    def _look_up(self, url: str, spider: str | None) -> tuple[str, Preview] | None:
         try:
             connection = self.connect()
         except DatabaseUnavailable as error:
@@ -103,8 +114,8 @@ class Command(command.Command):
             found = find_sources(connection, resolve(connection, [url], selection)[0])
             if len(spiders := {each.spider for each in found}) > 1:
                 self.misused(f"it is a source of {' and '.join(sorted(spiders))}: give --spider")
-            loaded = preview.load_source(connection, found[0].id) if found else None
-        return loaded and (found[0].spider, *loaded)
+            loaded = load_source(connection, found[0].id) if found else None
+        return loaded and (found[0].spider, loaded)
 
     def _compare(self, source: Source, rows: Sequence[Row]) -> News:
         if not (source.id and rows):
@@ -118,7 +129,7 @@ def _show(request: Request) -> None:
     show_progress(f"Fetching {request.url}")
 
 
-def _as_new(url: str, spider: str | None) -> tuple[str, Source, State]:
+def _as_new(url: str, spider: str | None) -> tuple[str, Preview]:
     url = clean_url(url)
     source = Source(id=0, url=url, site=site_of(url), is_unread=True)
-    return spider or "feeds", source, State(next_fetch_at=datetime.now(UTC))
+    return spider or "feeds", Preview(source, State(next_fetch_at=datetime.now(UTC)), {})

@@ -13,7 +13,7 @@ from crawler.util.jsonable import to_json
 from crawler.util.logs import say
 from crawler.util.times import relative_time
 
-_HEADER = ["URL", "SPIDER", "STATUS", "ERROR", "FAILURES", "FETCHED", "NEXT", "DETAIL"]
+_HEADER = ["URL", "SPIDER", "STATUS", "ERROR", "FAILURES", "FETCHED", "NEXT", "NAME", "DETAIL"]
 
 
 class Command(command.Command):
@@ -50,6 +50,7 @@ def _cells(source: Row, now: datetime) -> list[object]:
         *(source[name] for name in ("url", "spider", "status", "last_error", "error_count")),
         source["last_fetched_at"] and relative_time(source["last_fetched_at"], now),
         relative_time(max(source["next_fetch_at"], now), now) if source["enabled"] else "paused",
+        source["name"] or "",
         source["last_detail"] or "",
     ]
 

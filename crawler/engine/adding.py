@@ -7,6 +7,7 @@ from pathlib import Path
 
 from crawler.errors import RevisitError
 from crawler.model.new_source import NewSource
+from crawler.parsers.options import misfit
 from crawler.parsers.source_list import (
     LARGEST_FILE,
     Refusal,
@@ -35,6 +36,9 @@ class Addition:
         for refusal in self.refusals:
             say(f"Refused {one_line(refusal)}")
         added = add_sources(connection, self.sources, recheck)
+        for url, secret in added.missing:
+            lack = f"the secret of {secret} is masked, and none is stored: add it again with that"
+            say(f"Warning: {one_line(url)}: {one_line(lack)}")
         counts = {"changed": added.changed, "already there": added.unchanged}
         counts["refused"] = len(self.refusals)
         rest = "".join(f", {number:,} {label}" for label, number in counts.items() if number)
@@ -71,6 +75,8 @@ def read_targets(
                 )
             elif "***@" in source.url:
                 addition.refusals.append(f"{source.url}: an export hid its password; put it back")
+            elif source.edits and (reason := misfit(source.edits, source.spider or "")):
+                addition.refusals.append(f"{source.url}: {reason}")
             else:
                 addition.sources.append(source)
         if len(addition.sources) == before:

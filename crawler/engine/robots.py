@@ -68,17 +68,19 @@ class RobotsFiles:
         self._store = store
         self._stats = stats
         self._cache = RobotsCache()
-        self._fetching: dict[str, asyncio.Task[Robots]] = {}
+        self._fetching: dict[tuple[str, int | None], asyncio.Task[Robots]] = {}
 
     def cached(self, origin: str) -> Robots | None:
         return self._cache.get(origin, time.monotonic())
 
     async def fetch(self, origin: str, source: Source | None) -> Robots:
         """Raises FetchError if the file cannot be reached and there is no earlier copy."""
-        if origin not in self._fetching:
-            self._fetching[origin] = task = asyncio.create_task(self._load(origin, source))
-            task.add_done_callback(lambda _: self._fetching.pop(origin))
-        return await asyncio.shield(self._fetching[origin])
+        # A source's own proxy, headers or TLS may fail where its neighbours' work, or the reverse.
+        key = origin, source.id if source and source.settings else None
+        if key not in self._fetching:
+            self._fetching[key] = task = asyncio.create_task(self._load(origin, source))
+            task.add_done_callback(lambda _: self._fetching.pop(key))
+        return await asyncio.shield(self._fetching[key])
 
     async def _load(self, origin: str, source: Source | None) -> Robots:
         try:

@@ -46,6 +46,8 @@ def _visit(
     old: State, result: VisitResult, news: News, now: datetime, rules: Rules, chance: float
 ) -> Decision:
     failure, problems = result.failure, result.problems + news.refusals
+    if park_after := result.source.settings.get("park_after"):
+        rules = replace(rules, park_after=park_after)
     state = old if failure else _after_reading(old, result, now, had_problems=bool(problems))
     state = after_visit(state, failure or _success(state, result, news), now, rules, chance)
     error, detail = state.last_error, detail_of(failure, problems)

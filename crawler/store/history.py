@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from crawler.parsers.options import loaded, shown
 from crawler.policy.stalls import MISSED_BEATS
 from crawler.store.database import Connection, Row, rows
 
@@ -12,7 +13,8 @@ _SOURCE = """
            timeout_seconds, fetch_url, record_count, added_at, last_fetched_at, last_success_at,
            next_fetch_at, next_rule, lease_owner, lease_until, lost_leases, incident_count,
            CASE WHEN last_error = 'local' THEN incident END AS incident, now(),
-           is_parked_by_one_failure(sources) IS TRUE AS parked_by_one_failure, unavailable_count
+           is_parked_by_one_failure(sources) IS TRUE AS parked_by_one_failure, unavailable_count,
+           name, options::text
     FROM sources WHERE id = %(id)s"""
 
 _ATTEMPTS = """
@@ -106,6 +108,7 @@ def history_of(connection: Connection, source_id: int, most: int = 10) -> Histor
         return None
     now = source.pop("now")
     asked |= source
+    source |= shown(loaded(source["options"], source["name"]))
     site = first(_SITE)
     asked["holders"] = [source["lease_owner"], site and site["lease_owner"]]
     (stored,), failed_parts = every(_STORED), every(_FAILED_PARTS)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from psycopg.rows import namedtuple_row
 
 from crawler.model.outcomes import ErrorClass
+from crawler.parsers.options import configured, loaded
 from crawler.policy.claims import Queue, choose
 from crawler.policy.interval import longest_unread
 from crawler.policy.moves import goes_back_to_start
@@ -51,7 +52,7 @@ _LEASE_SOURCES = """
     RETURNING id, url, site, tags, timeout_seconds, lost_leases, abandoned, render, fetch_url,
               discovered, etag, last_modified, body_hash, last_error, error_count, record_count,
               extract(epoch FROM now() - read_at)::float8 AS unread_for, interval_seconds,
-              status, incident_count, trouble_count"""
+              status, incident_count, trouble_count, nullif(options, '{}')::text AS options"""
 
 _SAVE_SITES = """
     INSERT INTO sites AS old (site, lease_owner, ready_at, cooldown_until, ready_for)
@@ -234,7 +235,7 @@ def _as_source(row: Any) -> Source:
         fetch_url, validators = None, Validators()
     elif (row.unread_for or 0) > longest_unread(row.interval_seconds):
         validators = Validators(body_hash=row.body_hash)
-    return Source(
+    source = Source(
         id=row.id,
         url=row.url,
         site=row.site,
@@ -251,6 +252,7 @@ def _as_source(row: Any) -> Source:
         status=row.status,
         incident_count=incidents_in_a_row(row.last_error, row.incident_count),
     )
+    return configured(source, loaded(row.options)) if row.options else source
 
 
 def _assign_sites(connection: Connection) -> None:

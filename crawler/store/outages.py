@@ -7,10 +7,11 @@ from crawler.store.database import Connection
 from crawler.store.queues import HOLD
 
 # One source of each site. The sites that are failing now come last, and before them those that
-# may be our own.
+# may be our own. A witness is asked with none of its options, so it must not depend on them.
 _WITNESSES = """
     SELECT site, min(coalesce(fetch_url, url)), coalesce(max(timeout_seconds), 0) FROM sources
     WHERE enabled AND status = 'active' AND site NOT LIKE '%%.onion'
+      AND NOT options ?| '{proxy,insecure}'
       AND (NOT %(named)s OR site !~ '^[0-9.]+$|:')
       AND site NOT IN (SELECT site FROM sites WHERE is_resting(sites, %(hold)s))
     GROUP BY site

@@ -1,11 +1,14 @@
 """What a visit would start from, read without a claim."""
 
 from dataclasses import fields
+from typing import Any, NamedTuple
 
 from psycopg.rows import dict_row
+from psycopg.types.string import TextLoader
 
 from crawler.model.outcomes import ErrorClass
 from crawler.model.state import State
+from crawler.parsers.options import loaded
 from crawler.policy.moves import goes_back_to_start
 from crawler.sources import Source
 from crawler.store.database import Connection
@@ -15,9 +18,17 @@ _STATE = [field.name for field in fields(State)]
 _LOAD = "SELECT * FROM sources WHERE id = %s"
 
 
-def load_source(connection: Connection, source_id: int) -> tuple[Source, State] | None:
+class Preview(NamedTuple):
+    source: Source
+    state: State
+    # As stored, and not yet applied to the source.
+    options: dict[str, Any]
+
+
+def load_source(connection: Connection, source_id: int) -> Preview | None:
     """As a claim would give it, but with no validators, so that there is a body to parse."""
     with connection.cursor(row_factory=dict_row) as cursor:
+        cursor.adapters.register_loader("jsonb", TextLoader)
         row = cursor.execute(_LOAD, [source_id]).fetchone()
     if not row:
         return None
@@ -34,4 +45,4 @@ def load_source(connection: Connection, source_id: int) -> tuple[Source, State] 
         was_throttled=row["last_error"] == ErrorClass.THROTTLED and row["trouble_count"] > 0,
         is_unread=row["record_count"] is None,
     )
-    return source, State(**{name: row[name] for name in _STATE})
+    return Preview(source, State(**{name: row[name] for name in _STATE}), loaded(row["options"]))

@@ -63,7 +63,11 @@ CREATE TABLE sources (
     incident         text,
     incident_count   integer NOT NULL DEFAULT 0,
     -- How many 5xx have asked for a wait since its last success.
-    unavailable_count integer NOT NULL DEFAULT 0
+    unavailable_count integer NOT NULL DEFAULT 0,
+
+    -- The user's own name for it, and the options that have no column. They hold secrets.
+    name             text,
+    options          jsonb NOT NULL DEFAULT '{}'
 ) WITH (fillfactor = 80);  -- room on the page for lease renewals
 
 -- Hashed, because a b-tree cannot hold a long URL.

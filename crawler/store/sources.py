@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from crawler.parsers.options import OPTIONS, loaded, shown
 from crawler.store.database import Connection, Rows, scalar, stream
 from crawler.util.urls import hide_password
 
@@ -13,6 +15,7 @@ SOURCE_FIELDS = [
     *("url", "spider", "enabled", "status", "last_error", "last_detail", "error_count"),
     *("interval_seconds", "last_fetched_at", "last_success_at", "next_fetch_at"),
     *("id", "site", "title", "tags", "every", "timeout", "exempt", "render"),
+    *OPTIONS,
 ]
 _REMOVE_BATCH = 200
 
@@ -20,7 +23,7 @@ _LIST = """
     SELECT url, spider, enabled, status, last_error, last_detail, error_count, interval_seconds,
            last_fetched_at, last_success_at, next_fetch_at, id, site, title, tags,
            CASE WHEN pinned THEN interval_seconds END AS every, timeout_seconds AS timeout,
-           exempt, render
+           exempt, render, name, options::text
     FROM sources WHERE is_selected(sources, %s) ORDER BY id LIMIT %s"""
 
 _COUNT = "SELECT count(*) FROM sources WHERE is_selected(sources, %s)"
@@ -121,7 +124,11 @@ class Touched(NamedTuple):
 
 
 def list_sources(connection: Connection, selection: Selection, limit: int | None = None) -> Rows:
-    return stream(connection, _LIST, [selection.filters, limit], url_column="url")
+    """With their secrets masked."""
+    with closing(stream(connection, _LIST, [selection.filters, limit], url_column="url")) as rows:
+        for row in rows:
+            options = loaded(row.pop("options"), row.pop("name"))
+            yield row | shown(options)
 
 
 def count_sources(connection: Connection, selection: Selection) -> int:

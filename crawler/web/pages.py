@@ -11,6 +11,7 @@ from scrapy import Spider
 
 from crawler.model.config import Config
 from crawler.model.outcomes import ErrorClass
+from crawler.parsers.options import as_flags
 from crawler.reports import status
 from crawler.reports.explanation import Explanation
 from crawler.reports.remedies import remedies
@@ -102,6 +103,7 @@ def source(
     return {
         "now": history.now,
         "source": history.source,
+        "flags": list(as_flags(history.source)),
         "history": history,
         "why": why,
         "paragraphs": why.paragraphs,

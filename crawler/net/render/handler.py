@@ -29,6 +29,7 @@ from crawler.net.render.navigation import BadStatus, MainResponse, Navigation, N
 from crawler.net.render.net_errors import summary
 from crawler.net.render.proxy import Dialler, Proxy
 from crawler.net.render.tab import Limits, Tab
+from crawler.net.source_headers import add_source_headers
 from crawler.policy.responses import challenge_in
 from crawler.util.text import one_line
 from crawler.util.urls import is_onion
@@ -119,6 +120,7 @@ class RenderHandler:
                 plain.headers.pop(name, None)
         if document.cookies:
             plain.headers.setdefault("Cookie", "; ".join(document.cookies))
+        add_source_headers(plain)
         try:
             response = await self._http.download_request(plain)
         finally:

@@ -1,7 +1,11 @@
 """Which of a request's headers the browser sends, and to whom."""
 
+from collections.abc import Mapping
+
 from scrapy import Request
 from yarl import URL
+
+from crawler.net.source_headers import source_headers, source_of
 
 CREDENTIALS = ("Authorization", "Cookie")
 # Validators are among them, since a page can change while the HTML that builds it does not.
@@ -11,8 +15,26 @@ _LEFT_TO_THE_BROWSER = {
 }
 
 
-def own_headers(request: Request) -> dict[str, str]:
-    """What is added to the browser's requests to the origin of `request`, and to no other."""
+class AddedHeaders:
+    """The request's own headers go to its origin alone, and its source's to the source's."""
+
+    def __init__(self, request: Request) -> None:
+        self._url = request.url
+        self._own = _own_headers(request)
+        self._source = source_of(request)
+
+    def __bool__(self) -> bool:
+        return bool(self._own or (self._source and self._source.settings.get("headers")))
+
+    def for_hop(self, url: str, browsers: Mapping[str, str]) -> dict[str, str] | None:
+        """All that is to be sent, or None if the browser's own will do."""
+        own = self._own if self._own and same_origin(url, self._url) else {}
+        headers = own | {name.lower(): value for name, value in browsers.items()}
+        given = source_headers(self._source, url, headers.get("cookie", ""))
+        return headers | given if own or given else None
+
+
+def _own_headers(request: Request) -> dict[str, str]:
     return {
         name.decode("latin-1").lower(): b", ".join(values).decode("utf-8", "replace")
         for name, values in request.headers.items()

@@ -18,7 +18,7 @@ from scrapy.http import Headers
 from crawler.errors import FetchError, SourceTrouble
 from crawler.model.outcomes import ErrorClass
 from crawler.net.encodings import too_large
-from crawler.net.render.headers import own_headers, same_origin
+from crawler.net.render.headers import AddedHeaders
 from crawler.net.render.net_errors import net_error
 from crawler.net.render.proxy import Proxy
 
@@ -61,7 +61,7 @@ class Navigation:
         self._proxy = proxy
         self._max_size = max_size
         self._handled = handled
-        self._own_headers = own_headers(request)
+        self._headers = AddedHeaders(request)
         self._received = 0
         proxy.on_received = self._count
         #: The latest that the main frame has asked for.
@@ -78,7 +78,7 @@ class Navigation:
         self.session.on("Fetch.requestPaused", self._on_paused)
         patterns = [
             {"resourceType": "Document", "requestStage": "Response"},
-            *([{}] if self._own_headers else [{"resourceType": t} for t in ("Document", "Media")]),
+            *([{}] if self._headers else [{"resourceType": t} for t in ("Document", "Media")]),
         ]
         await self.session.send("Fetch.enable", {"patterns": patterns})
         page.on("requestfailed", lambda request: self._on_failed(request, page))
@@ -160,10 +160,9 @@ class Navigation:
     def _on_request(self, sent: dict[str, Any], *, is_main: bool) -> dict[str, Any]:
         if is_main:
             self.document = MainResponse(sent["url"], sent["method"])
-        if not (self._own_headers and same_origin(sent["url"], self._request.url)):
-            return {}
         # These hold for one hop. A redirect comes here again.
-        headers = self._own_headers | {n.lower(): value for n, value in sent["headers"].items()}
+        if not (headers := self._headers.for_hop(sent["url"], sent["headers"])):
+            return {}
         return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
 
     def _on_response(self, event: dict[str, Any]) -> bool:

@@ -8,7 +8,7 @@ from crawler.parsers.source_list.fields import clean_tags
 from crawler.parsers.source_list.json_list import is_json, read_json
 from crawler.parsers.source_list.lines import head_of
 from crawler.parsers.source_list.opml import is_markup, read_opml
-from crawler.parsers.source_list.refusals import Refusal, UnreadableList
+from crawler.parsers.source_list.refusals import Refusal, UnreadableList, without_secrets
 from crawler.parsers.source_list.table import read_table
 from crawler.parsers.source_list.url import clean_url
 
@@ -25,6 +25,10 @@ __all__ = [
 def read_source_list(data: bytes) -> Iterator[NewSource | Refusal]:
     """Every entry in file order, repeats included. UnreadableList comes from the call itself."""
     text = decode_list(data)
+    return without_secrets(_read(text), text)
+
+
+def _read(text: str) -> Iterator[NewSource | Refusal]:
     if is_markup(text):
         return read_opml(text)
     lines = [line.lstrip("\ufeff") for line in text.split("\n")]  # joined files keep their BOMs

@@ -7,14 +7,15 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from crawler.model.new_source import CarriedState, NewSource
+from crawler.model.new_source import CarriedState, Edit, NewSource
 from crawler.model.outcomes import ErrorClass
 from crawler.model.state import Status
-from crawler.parsers.source_list import values
+from crawler.parsers import values
+from crawler.parsers.options import MASK, SPELLINGS, Option
 from crawler.parsers.source_list.refusals import BadValue
 from crawler.parsers.source_list.url import clean_url
-from crawler.parsers.source_list.values import text_of
 from crawler.parsers.text import one_line
+from crawler.parsers.values import text_of
 
 LONGEST_TAG = 200
 _MOST_REMEMBERED = 1024
@@ -67,6 +68,8 @@ class Columns:
         is_export = "status" in self.names and {"last_fetched_at", "next_fetch_at"} & {*self.names}
         state = self._places([*_STATE, *_FREE_TEXT] if is_export else ["enabled"])
         self._state = {self.names[place]: place for place in state}
+        self._edited = {place: SPELLINGS[self.names[place]] for place in self._places(SPELLINGS)}
+        self._is_export = is_export
         self.known = len(self.urls) + len(self._tags) + len(self._options)
         # Most rows of a large file repeat a few sets of options.
         self._parsed: dict[str, dict[str, Any]] = {}
@@ -77,7 +80,9 @@ class Columns:
         options = self._parsed.get(key) or self._read_options(row)
         if len(self._parsed) < _MOST_REMEMBERED:
             self._parsed[key] = options
-        return NewSource(url, **options, state=self._read_state(row) if self._state else None)
+        state = self._read_state(row) if self._state else None
+        edits = self._read_edits(row) if self._edited else ()
+        return NewSource(url, **options, state=state, edits=edits)
 
     def _places(self, wanted: Container[str]) -> list[int]:
         return [place for place, name in enumerate(self.names) if name in wanted]
@@ -89,6 +94,14 @@ class Columns:
         options = {field: read_field(field, text) for field, text in given.items()}
         tags = clean_tags(tag for place in self._tags for tag in _tags(row[place]))
         return options | {"tags": tags}
+
+    def _read_edits(self, row: Sequence[object]) -> tuple[Edit, ...]:
+        # In an export, "N/A" is somebody's name for a source.
+        return read_edits(
+            (option, row[place])
+            for place, option in self._edited.items()
+            if self._is_export or text_of(row[place])
+        )
 
     def _read_state(self, row: Sequence[object]) -> CarriedState:
         state: dict[str, Any] = {}
@@ -127,6 +140,16 @@ def read_field(field: str, text: str) -> Any:
         return _READERS[field](text)
     except ValueError as error:
         raise BadValue(text, f"{field} {error}") from None
+
+
+def read_edits(given: Iterable[tuple[Option, object]]) -> tuple[Edit, ...]:
+    edits: list[Edit] = []
+    for option, value in given:
+        try:
+            edits += () if value in (None, "") else option.edits(value)
+        except ValueError as error:
+            raise BadValue(MASK if option.mask else str(value), f"{option.name} {error}") from None
+    return tuple(edits)
 
 
 @lru_cache(maxsize=4096)

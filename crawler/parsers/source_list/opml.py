@@ -12,13 +12,15 @@ from itertools import chain, pairwise
 from urllib.parse import unquote
 
 from crawler.model.new_source import NewSource
-from crawler.parsers.source_list.fields import clean_tags, read_field
+from crawler.parsers.options import LONGEST_NAME, OPTIONS
+from crawler.parsers.source_list.fields import clean_tags, read_edits, read_field
 from crawler.parsers.source_list.refusals import BadValue, Refusal, UnreadableList
 from crawler.parsers.source_list.url import clean_url
+from crawler.parsers.text import one_line
 
 DEEPEST_FOLDER = 50
 
-# Not every option: other tools may have attributes of the same names.
+# Not all that have a field of their own: other tools may have attributes of the same names.
 _OPTIONS = ("spider", "render")
 # Unlike <https://example.com> and <example.com>, which are URLs in brackets.
 _MARKUP = re.compile(r"\s*<(?:[?!]|[a-z][\w-]*(?::[a-z]+)?(?:\s|/?>))", re.IGNORECASE)
@@ -105,9 +107,15 @@ def _source(url: str, attributes: dict[str, str], parents: list[str | None]) -> 
         for category in attributes.get("category", "").split(",")
     )
     options = {name: read_field(name, text) for name in _OPTIONS if (text := attributes.get(name))}
-    return NewSource(
-        clean_url(url), tags=clean_tags([*filter(None, parents), *categories]), **options
-    )
+    # Where a feed has no title, readers write its address.
+    titles = (one_line(attributes.get(name, "")) for name in ("text", "title"))
+    title = next((each for each in titles if each and each != url), "")
+    given = attributes | {
+        "name": "" if attributes.get("named") == "false" else title[:LONGEST_NAME]
+    }
+    edits = read_edits((option, given.get(name)) for name, option in OPTIONS.items())
+    tags = clean_tags([*filter(None, parents), *categories])
+    return NewSource(clean_url(url), tags=tags, edits=edits, **options)
 
 
 def _attributes(tag: str) -> tuple[dict[str, str], str | None]:

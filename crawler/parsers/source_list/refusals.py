@@ -1,13 +1,19 @@
 """How a bad value, a bad line and a bad file are reported."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
 
 from crawler.errors import RevisitError
+from crawler.model.new_source import NewSource
+from crawler.parsers.options import MASK, SPELLINGS
 from crawler.util.urls import hide_password
 
 _LONGEST_SHOWN = 120
 _PASSWORD_START = re.compile(r"(?<=\w):(?!//)")
+_SECRETS = "|".join(name for name, option in SPELLINGS.items() if option.mask)
+_SECRET_FIELD = re.compile(rf"(?<![\w/.=?&-])(?:{_SECRETS})(?![\w/.-])", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +37,15 @@ class BadValue(RevisitError, ValueError):
 
     def at(self, where: str) -> Refusal:
         return Refusal(where, self.text, self.reason)
+
+
+def without_secrets(
+    entries: Iterable[NewSource | Refusal], file: str
+) -> Iterator[NewSource | Refusal]:
+    """In a broken row a secret may be anywhere, so a file that can hold one is never quoted."""
+    has_secrets = cache(lambda: bool(_SECRET_FIELD.search(file)))
+    for entry in entries:
+        yield replace(entry, text=MASK) if isinstance(entry, Refusal) and has_secrets() else entry
 
 
 def _safe_to_print(text: str) -> str:

@@ -1,0 +1,44 @@
+"""The headers that a user gave a source, and where they may go."""
+
+from collections.abc import Mapping
+
+from scrapy import Request
+from yarl import URL
+
+from crawler.model import meta
+from crawler.sources import Source
+
+
+def source_of(request: Request) -> Source | None:
+    source = request.meta.get(meta.ON_BEHALF_OF) or request.meta.get(meta.SOURCE)
+    return source if isinstance(source, Source) else None
+
+
+def source_headers(source: Source | None, url: str, cookies: str = "") -> dict[str, str]:
+    """Those for `url`, by lower-case name. `cookies` is the Cookie that it would have had."""
+    given: Mapping[str, str] = source.settings.get("headers", {}) if source else {}
+    if not (source and given and is_own_origin(source.url, url)):
+        return {}
+    headers = {name.lower(): value for name, value in given.items()}
+    if cookies and "cookie" in headers:
+        # One that the server has set since is the newer.
+        pairs = (pair.strip() for pair in f"{headers['cookie']};{cookies}".split(";"))
+        headers["cookie"] = "; ".join({p.partition("=")[0]: p for p in pairs if p}.values())
+    return headers
+
+
+def add_source_headers(request: Request) -> None:
+    cookies = b"; ".join(request.headers.getlist("Cookie")).decode("utf-8", "surrogateescape")
+    for name, value in source_headers(source_of(request), request.url, cookies).items():
+        request.headers[name] = value.encode("utf-8", "surrogateescape")
+
+
+def is_own_origin(home: str, url: str) -> bool:
+    """The step up from http to https on the usual ports stays with the same owner."""
+    try:
+        own, asked = URL(home), URL(url)
+        ways = (own.scheme, own.port), (asked.scheme, asked.port)
+    except ValueError:
+        return False
+    is_same_way = ways[0] == ways[1] or ways == (("http", 80), ("https", 443))
+    return is_same_way and own.raw_host == asked.raw_host

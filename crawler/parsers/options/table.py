@@ -1,0 +1,140 @@
+"""The options of a source.
+
+A line in OPTIONS makes one a flag of `add` and `probe`, a column of source lists, a field of
+exports and reports, and a key of `Source.settings`.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from crawler.model.new_source import Edit
+from crawler.parsers.options import readers
+
+MASK = "***"
+LOGIN = re.compile(r"(?:(?<=://)|^(?!.*://)).*@")
+
+
+class Effect(IntEnum):
+    """What a change does to a stored source. Each does all that those before it do."""
+
+    NONE = 0
+    # It is due, and its failures are forgotten.
+    RESTART = 1
+    # Its validators and those of its parts are dropped.
+    REREAD = 2
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Option:
+    name: str
+    flag: str
+    # None for a switch.
+    metavar: str | None
+    help: str
+    # Takes text or a JSON value, and gives the JSON value to store. A dict is changed key by key.
+    read: Callable[[object], Any]
+    effect: Effect
+    # The flag may be repeated, and `read` then gets a list.
+    repeats: bool = False
+    applies_to: Callable[[str], bool] = lambda spider: True
+    # What may be shown of its value, or of each value in its dict.
+    mask: Callable[[str], str] | None = None
+    # What tells one key of its dict from another.
+    fold: Callable[[str], str] = str
+    # What exports have where it is not set.
+    absent: object = None
+
+    def edits(self, given: object) -> tuple[Edit, ...]:
+        """Raises ValueError with the rest of a sentence that starts with the option's name."""
+        value = self.read(given)
+        if isinstance(value, dict):
+            return tuple(Edit(self.name, member, key) for key, member in value.items())
+        return (Edit(self.name, value),)
+
+
+def _is_polled(spider: str) -> bool:
+    """The streams of a service share its requests and its token, and are never parked."""
+    return spider != "comments"
+
+
+_ALL = (
+    Option(
+        name="name",
+        flag="name",
+        metavar="TEXT",
+        help="your own name for it",
+        read=readers.name,
+        effect=Effect.NONE,
+    ),
+    Option(
+        name="headers",
+        flag="header",
+        metavar="'NAME: VALUE'",
+        help="send this to the source's own origin",
+        read=readers.headers,
+        effect=Effect.REREAD,
+        repeats=True,
+        applies_to=_is_polled,
+        mask=lambda value: MASK,
+        fold=str.lower,
+        absent={},
+    ),
+    Option(
+        name="proxy",
+        flag="proxy",
+        metavar="URL",
+        help="an http, https or socks5 proxy, or none to go direct (default: CRAWL_PROXY)",
+        read=readers.proxy,
+        effect=Effect.REREAD,
+        applies_to=_is_polled,
+        mask=lambda url: LOGIN.sub(f"{MASK}@", url, count=1),
+    ),
+    Option(
+        name="insecure",
+        flag="insecure",
+        metavar=None,
+        help="accept any certificate and old TLS from its own host",
+        read=readers.switch,
+        effect=Effect.RESTART,
+        applies_to=_is_polled,
+        absent=False,
+    ),
+    Option(
+        name="encoding",
+        flag="encoding",
+        metavar="NAME",
+        help="read it in this encoding, whatever it says",
+        read=readers.encoding,
+        effect=Effect.REREAD,
+        applies_to=_is_polled,
+    ),
+    Option(
+        name="park_after",
+        flag="park-after",
+        metavar="N",
+        help="how many slow or broken fetches park it (default: CRAWL_PARK_AFTER)",
+        read=readers.positive,
+        effect=Effect.RESTART,
+        applies_to=_is_polled,
+    ),
+    Option(
+        name="options",
+        flag="option",
+        metavar="KEY=VALUE",
+        help="for your own spider, in Source.options",
+        read=readers.keyed,
+        effect=Effect.REREAD,
+        repeats=True,
+        absent={},
+    ),
+)
+OPTIONS = {option.name: option for option in _ALL}
+# Users may call one by its name or by its flag.
+SPELLINGS = {
+    re.sub("[_-]", "", spelling): option
+    for option in _ALL
+    for spelling in (option.name, option.flag)
+}

@@ -1,0 +1,3 @@
+ALTER TABLE sources
+    ADD COLUMN name text,
+    ADD COLUMN options jsonb NOT NULL DEFAULT '{}';
