@@ -36,6 +36,7 @@ class OptionsMiddleware:
             request.meta[meta.INSECURE_HOST] = urlsplit(source.url).hostname
         # A browser asks many origins, so a render adds them to one request at a time.
         if "headers" in settings and not request.meta.get("playwright"):
+            _restore_headers(request)  # a later middleware may have sent a copy back
             request.meta[meta.PLAIN_HEADERS] = request.headers.copy()
             add_source_headers(request)
 

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from crawler.model.new_source import CarriedState, NewSource
-from crawler.parsers.options import Edited, Effect, edited, loaded
+from crawler.parsers.options import ChangeEffect, Edited, edited, loaded
 from crawler.policy.interval import SHORTEST
 from crawler.policy.schedule import Rules
 from crawler.store.database import Connection, scalar
@@ -177,6 +177,6 @@ def _as_row(source: NewSource, change: Edited | None) -> dict[str, object]:
         "untags": source.untags,
         "drops_tags": source.drops_tags,
         "options": change and change.options,
-        "restarts": bool(change and change.effect >= Effect.RESTART),
-        "rereads": bool(change and change.effect >= Effect.REREAD),
+        "restarts": bool(change and change.effect >= ChangeEffect.RESTART),
+        "rereads": bool(change and change.effect >= ChangeEffect.REREAD),
     }

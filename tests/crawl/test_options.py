@@ -38,7 +38,8 @@ def add(project, *rows, spider="feeds"):
 
 
 def has_all(call):
-    return all(call.headers.get(name.lower()) == value.encode() for name, value in HEADERS.items())
+    sent = {name: call.headers.get(name.lower(), b"").decode() for name in HEADERS}
+    return sent | {"Cookie": sent["Cookie"].removesuffix("; set=1")} == HEADERS
 
 
 def has_none(site):
@@ -122,7 +123,8 @@ def test_options_reach_a_spider_and_each_of_its_requests(project, web):
 
 def test_pages_with_options_plain_and_rendered(project, web):
     home, other = web.site(), web.site()
-    html, text = {"Content-Type": "text/html; charset=utf-8"}, {"Content-Type": "text/plain"}
+    html = {"Content-Type": "text/html; charset=utf-8", "Set-Cookie": "set=1"}
+    text = {"Content-Type": "text/plain"}
     scripts = [site.url("/script.js", "1") for site in (home, other)]
     body = "".join(f'<script src="{url}"></script>' for url in scripts) + f"<p>{WORD}"
     page, mislabelled = reply(body, headers=html), reply(body.encode("cp1251"), headers=html)
@@ -140,7 +142,8 @@ def test_pages_with_options_plain_and_rendered(project, web):
     done = project.crawl("-L", "DEBUG", spider="pages", CRAWL_RENDER_SETTLE=0)
 
     assert [record["text"] for record in done.records] == [WORD] * 5
-    assert "/script.js" in set(home.paths()) & set(other.paths())
-    assert [call.path for call in home.calls if call.path and not has_all(call)] == []
+    assert home.calls_to("/script.js")[0].headers["cookie"] == f"a={SECRET}; set=1".encode()
+    assert other.calls_to("/script.js")
+    assert [call.headers for call in home.calls if call.path and not has_all(call)] == []
     assert has_none(other)
     assert SECRET not in done.stderr

@@ -7,7 +7,15 @@ import pytest
 from crawler import Source
 from crawler.model.new_source import NewSource
 from crawler.net.source_headers import is_own_origin, source_headers
-from crawler.parsers.options import OPTIONS, Effect, configured, edited, loaded, shown, unsetting
+from crawler.parsers.options import (
+    OPTIONS,
+    ChangeEffect,
+    configured,
+    edited,
+    loaded,
+    shown,
+    unsetting,
+)
 from crawler.parsers.source_list import Refusal, read_source_list
 
 URL = "https://a.test/feed"
@@ -76,9 +84,9 @@ def test_a_bad_value_is_refused_with_its_cause_and_no_secret(name, given, cause)
 def test_a_change_keeps_what_it_does_not_name():
     options, effect, _ = change(STORED, headers="x-api-key: new")
     assert options == STORED | {"headers": {"X-API-Key": "new", "Cookie": "a=1"}}
-    assert effect is Effect.REREAD
-    assert change(STORED, name="Mine", insecure=False).effect is Effect.NONE
-    assert change(STORED, park_after=2).effect is Effect.RESTART
+    assert effect is ChangeEffect.REREAD
+    assert change(STORED, name="Mine", insecure=False).effect is ChangeEffect.NONE
+    assert change(STORED, park_after=2).effect is ChangeEffect.RESTART
     assert change({"headers": ["A: b"]}, headers="C: d").options["headers"] == {"A": "b", "C": "d"}
 
 
@@ -97,14 +105,14 @@ def test_unset_removes_an_option_or_one_key():
 def test_a_mask_keeps_the_secret_or_says_that_there_is_none():
     masks = {name: shown(STORED)[name] for name in ("headers", "proxy")}
     assert masks["proxy"] == "http://***@proxy.test:3128"
-    assert change(STORED, **masks) == (STORED, Effect.NONE, [])
-    assert change(STORED, proxy="http://me:***@proxy.test:3128") == (STORED, Effect.NONE, [])
+    assert change(STORED, **masks) == (STORED, ChangeEffect.NONE, [])
+    assert change(STORED, proxy="http://me:***@proxy.test:3128") == (STORED, ChangeEffect.NONE, [])
     elsewhere = change(STORED, proxy="http://***@other.test:1")
     assert (elsewhere.options, elsewhere.missing) == (STORED, ["--proxy http://***@other.test:1"])
     fresh = change({}, **masks)
     assert (fresh.options, len(fresh.missing)) == ({"proxy": "http://proxy.test:3128"}, 3)
     put_back = [*OPTIONS["headers"].edits("A: ***"), *OPTIONS["headers"].edits("A: b")]
-    assert edited({}, put_back) == ({"headers": {"A": "b"}}, Effect.REREAD, [])
+    assert edited({}, put_back) == ({"headers": {"A": "b"}}, ChangeEffect.REREAD, [])
 
 
 def test_no_repr_holds_a_secret():

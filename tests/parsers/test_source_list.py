@@ -1,5 +1,6 @@
 import gzip
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -14,7 +15,13 @@ COMMAS = "https://c.example/?ids=1,2;3"
 
 
 def read(text):
-    return list(read_source_list(text if isinstance(text, bytes) else text.encode()))
+    """Without the names that some of these files give, which test_options.py looks at."""
+    return [
+        replace(entry, edits=tuple(edit for edit in entry.edits if edit.option != "name"))
+        if isinstance(entry, NewSource)
+        else entry
+        for entry in read_source_list(text if isinstance(text, bytes) else text.encode())
+    ]
 
 
 def opml(body):

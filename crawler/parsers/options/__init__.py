@@ -3,7 +3,7 @@
 from crawler.parsers.options.edits import Edited, edited, misfit, unsetting
 from crawler.parsers.options.readers import DIRECT, LONGEST_NAME
 from crawler.parsers.options.stored import as_flags, configured, loaded, shown
-from crawler.parsers.options.table import MASK, OPTIONS, SPELLINGS, Effect, Option
+from crawler.parsers.options.table import MASK, OPTIONS, SPELLINGS, ChangeEffect, Option
 
 __all__ = [
     "DIRECT",
@@ -12,7 +12,7 @@ __all__ = [
     "OPTIONS",
     "SPELLINGS",
     "Edited",
-    "Effect",
+    "ChangeEffect",
     "Option",
     "as_flags",
     "configured",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from crawler.model.new_source import Edit, NewSource
-from crawler.parsers.options.table import LOGIN, MASK, OPTIONS, SPELLINGS, Effect, Option
+from crawler.parsers.options.table import LOGIN, MASK, OPTIONS, SPELLINGS, ChangeEffect, Option
 
 _MASKED_LOGIN = re.compile(r"(?:\w+://)?(?:[^:@]*:)?\*\*\*@")
 # These have columns of their own.
@@ -20,7 +20,7 @@ _RESETS = {
 
 class Edited(NamedTuple):
     options: dict[str, Any]
-    effect: Effect
+    effect: ChangeEffect
     # What was given as a mask, with no stored secret behind it.
     missing: list[str]
 
@@ -65,7 +65,9 @@ def edited(stored: Mapping[str, Any], edits: Iterable[Edit]) -> Edited:
         options[option.name] = (_without_nulls(members | {key: value}) or None) if key else value
     options = _without_nulls(options)
     changed = (o.effect for name, o in OPTIONS.items() if options.get(name) != before.get(name))
-    return Edited(options, max(changed, default=Effect.NONE), list(filter(None, missing.values())))
+    return Edited(
+        options, max(changed, default=ChangeEffect.NONE), list(filter(None, missing.values()))
+    )
 
 
 def _as_read(name: str, stored: object) -> object:

@@ -17,7 +17,7 @@ MASK = "***"
 LOGIN = re.compile(r"(?:(?<=://)|^(?!.*://)).*@")
 
 
-class Effect(IntEnum):
+class ChangeEffect(IntEnum):
     """What a change does to a stored source. Each does all that those before it do."""
 
     NONE = 0
@@ -36,7 +36,7 @@ class Option:
     help: str
     # Takes text or a JSON value, and gives the JSON value to store. A dict is changed key by key.
     read: Callable[[object], Any]
-    effect: Effect
+    effect: ChangeEffect
     # The flag may be repeated, and `read` then gets a list.
     repeats: bool = False
     applies_to: Callable[[str], bool] = lambda spider: True
@@ -67,7 +67,7 @@ _ALL = (
         metavar="TEXT",
         help="your own name for it",
         read=readers.name,
-        effect=Effect.NONE,
+        effect=ChangeEffect.NONE,
     ),
     Option(
         name="headers",
@@ -75,7 +75,7 @@ _ALL = (
         metavar="'NAME: VALUE'",
         help="send this to the source's own origin",
         read=readers.headers,
-        effect=Effect.REREAD,
+        effect=ChangeEffect.REREAD,
         repeats=True,
         applies_to=_is_polled,
         mask=lambda value: MASK,
@@ -88,7 +88,7 @@ _ALL = (
         metavar="URL",
         help="an http, https or socks5 proxy, or none to go direct (default: CRAWL_PROXY)",
         read=readers.proxy,
-        effect=Effect.REREAD,
+        effect=ChangeEffect.REREAD,
         applies_to=_is_polled,
         mask=lambda url: LOGIN.sub(f"{MASK}@", url, count=1),
     ),
@@ -98,7 +98,7 @@ _ALL = (
         metavar=None,
         help="accept any certificate and old TLS from its own host",
         read=readers.switch,
-        effect=Effect.RESTART,
+        effect=ChangeEffect.RESTART,
         applies_to=_is_polled,
         absent=False,
     ),
@@ -108,7 +108,7 @@ _ALL = (
         metavar="NAME",
         help="read it in this encoding, whatever it says",
         read=readers.encoding,
-        effect=Effect.REREAD,
+        effect=ChangeEffect.REREAD,
         applies_to=_is_polled,
     ),
     Option(
@@ -117,7 +117,7 @@ _ALL = (
         metavar="N",
         help="how many slow or broken fetches park it (default: CRAWL_PARK_AFTER)",
         read=readers.positive,
-        effect=Effect.RESTART,
+        effect=ChangeEffect.RESTART,
         applies_to=_is_polled,
     ),
     Option(
@@ -126,7 +126,7 @@ _ALL = (
         metavar="KEY=VALUE",
         help="for your own spider, in Source.options",
         read=readers.keyed,
-        effect=Effect.REREAD,
+        effect=ChangeEffect.REREAD,
         repeats=True,
         absent={},
     ),

@@ -12,7 +12,7 @@ from itertools import chain, pairwise
 from urllib.parse import unquote
 
 from crawler.model.new_source import NewSource
-from crawler.parsers.options import LONGEST_NAME, OPTIONS
+from crawler.parsers.options import LONGEST_NAME, SPELLINGS
 from crawler.parsers.source_list.fields import clean_tags, read_edits, read_field
 from crawler.parsers.source_list.refusals import BadValue, Refusal, UnreadableList
 from crawler.parsers.source_list.url import clean_url
@@ -113,7 +113,8 @@ def _source(url: str, attributes: dict[str, str], parents: list[str | None]) -> 
     given = attributes | {
         "name": "" if attributes.get("named") == "false" else title[:LONGEST_NAME]
     }
-    edits = read_edits((option, given.get(name)) for name, option in OPTIONS.items())
+    named = ((SPELLINGS.get(re.sub("[_-]", "", name)), text) for name, text in given.items())
+    edits = read_edits((option, text) for option, text in named if option)
     tags = clean_tags([*filter(None, parents), *categories])
     return NewSource(clean_url(url), tags=tags, edits=edits, **options)
 
