@@ -35,7 +35,7 @@ def read(text):
 @pytest.mark.parametrize(
     ("name", "forms", "value"),
     [
-        ("name", ["  My\n feed "], "My feed"),
+        ("name", ["  My\n feed ", "My\xa0feed\0"], "My feed"),
         ("headers", ["A: b: c", ["A:b: c\r\n"], {"A": "b: c"}, '{"A": "b: c"}'], {"A": "b: c"}),
         ("headers", [["Cookie: a=1", "cookie: b=2"]], {"Cookie": "a=1; b=2"}),
         ("proxy", ["none", "NONE"], "none"),

@@ -12,7 +12,7 @@ from contextlib import suppress
 from w3lib.encoding import resolve_encoding
 
 from crawler.parsers import values
-from crawler.parsers.text import one_line
+from crawler.parsers.text import printable
 from crawler.util.proxies import parse_proxy
 
 LONGEST_NAME = 1000
@@ -30,7 +30,7 @@ _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 def name(value: object) -> str:
-    text = one_line(_text(value)) or ""
+    text = " ".join((printable(value) if isinstance(value, str) else _text(value)).split())
     if not 0 < len(text) <= LONGEST_NAME:
         raise ValueError(f"must have 1 to {LONGEST_NAME:,} characters; --unset name removes it")
     return text
