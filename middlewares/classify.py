@@ -49,6 +49,9 @@ class ClassifyMiddleware:
             failure.error, detail, retry_after=failure.retry_after, response=response
         )
         error.rebuff = failure.rebuff
+        trace: Trace | None = request.meta.get(meta.TRACE)
+        if trace and trace.is_doubtful and failure.error is ErrorClass.HTTP_5XX:
+            error.miss = _miss(request, trace, Need.ROUTE)
         raise error
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -71,11 +74,7 @@ class ClassifyMiddleware:
                 trace.phase == LOOKING_UP and error.error is not ErrorClass.CONNECTION_FAILED
             )
             need = Need.RESOLVER if in_dns else Need.INTERNET if trace.is_public else Need.ROUTE
-            # By where it began, so that one site's bad redirects are not many silent sites.
-            site = site_of(request.meta.get("redirect_urls", [request.url])[0])
-            began = request.meta[meta.BEGAN]
-            received = trace.flowing(within=request.meta[meta.BUDGET].seconds / 3)
-            error.miss = Miss(site, began, time.monotonic(), need, received, trace.expected)
+            error.miss = _miss(request, trace, need)
         if error is not exception:
             raise error from exception
 
@@ -83,6 +82,14 @@ class ClassifyMiddleware:
         for_spider = getattr(self._spider, "handle_httpstatus_list", ())
         handled = request.meta.get("handle_httpstatus_list", for_spider)
         return bool(request.meta.get("handle_httpstatus_all")) or status in handled
+
+
+def _miss(request: Request, trace: Trace, need: Need) -> Miss:
+    # By where it began, so that one site's bad redirects are not many silent sites.
+    site = site_of(request.meta.get("redirect_urls", [request.url])[0])
+    began = request.meta[meta.BEGAN]
+    received = trace.flowing(within=request.meta[meta.BUDGET].seconds / 3)
+    return Miss(site, began, time.monotonic(), trace.via or need, received, trace.expected)
 
 
 def _after_redirects(request: Request) -> str:

@@ -1,7 +1,6 @@
 """Obeys robots.txt: its rules, and its Crawl-delay."""
 
 from typing import Self
-from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -10,7 +9,7 @@ from scrapy.http import Response, TextResponse
 from scrapy.utils.httpobj import urlparse_cached
 
 from crawler.engine.politeness import Politeness
-from crawler.engine.robots import RobotsFiles
+from crawler.engine.robots import Approach, RobotsFiles
 from crawler.engine.visits import leg_of
 from crawler.engine.wiring import Wiring
 from crawler.errors import FetchError
@@ -49,7 +48,7 @@ class RobotsMiddleware:
         if request.meta.pop(meta.ROBOTS_CLEARED, None) == request.url:
             return None
         require_http(request.url)
-        site, cached = site_of(request.url), self._files.cached(_origin(request.url))
+        site, cached = site_of(request.url), self._files.cached(Approach.of(request, request.url))
         robots = cached or await self._fetch(request, request.url)
         if is_the_file:
             return TextResponse(request.url, body=robots.text, encoding="utf-8")
@@ -70,26 +69,21 @@ class RobotsMiddleware:
         """A browser follows redirects by itself, so where it ends up can only be checked now."""
         is_elsewhere = request.meta.get("playwright") and response.url != request.url
         if is_elsewhere and not request.meta.get("dont_obey_robotstxt"):
-            cached = self._files.cached(_origin(response.url))
+            cached = self._files.cached(Approach.of(request, response.url))
             _require_allowed(cached or await self._fetch(request, response.url), response.url)
         return response
 
     async def _fetch(self, request: Request, url: str) -> Robots:
-        leg, origin = leg_of(request), _origin(url)
+        leg, approach = leg_of(request), Approach.of(request, url)
         if not leg:
-            return await self._files.fetch(origin, None)
-        if failure := leg.visit.robots_failures.get(origin):
+            return await self._files.fetch(approach, None)
+        if failure := leg.visit.robots_failures.get(approach.key):
             raise failure.with_traceback(None)
         try:
-            return await self._files.fetch(origin, leg.visit.source)
+            return await self._files.fetch(approach, leg.visit.source)
         except FetchError as error:
-            leg.visit.robots_failures[origin] = error
+            leg.visit.robots_failures[approach.key] = error
             raise
-
-
-def _origin(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}".lower()
 
 
 def _require_allowed(robots: Robots, url: str) -> None:

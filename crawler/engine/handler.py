@@ -8,9 +8,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler.engine.wiring import Wiring
-from crawler.errors import SourceTrouble
+from crawler.errors import FetchError
 from crawler.model import meta
+from crawler.model.outcomes import ErrorClass
 from crawler.net.handler import HttpHandler
+from crawler.net.tunnels import Tunnels
 
 if TYPE_CHECKING:
     from crawler.net.render import RenderHandler
@@ -19,20 +21,29 @@ if TYPE_CHECKING:
 class DownloadHandler:
     lazy = False
 
-    def __init__(self, http: HttpHandler, renderer: Callable[[], "RenderHandler"]) -> None:
+    def __init__(
+        self, http: HttpHandler, renderer: Callable[[], "RenderHandler"], tunnels: Tunnels
+    ) -> None:
         self._http = http
         self._renderer = renderer
+        self._tunnels = tunnels
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         wiring = Wiring.from_crawler(crawler)
-        return cls(wiring.http, lambda: wiring.renderer)
+        return cls(wiring.http, lambda: wiring.renderer, Tunnels(wiring.config))
 
     async def download_request(self, request: Request) -> Response:
-        if request.meta.get(meta.PROXY):
-            raise SourceTrouble("meta['proxy'] is not supported: the guard cannot see past a proxy")
         handler = self._renderer() if request.meta.get("playwright") else self._http
-        return await handler.download_request(request)
+        try:
+            return await handler.download_request(request)
+        except Exception as error:
+            trace = request.meta.get(meta.TRACE)
+            if trace and trace.awaits_proxy:
+                kind = error.error if isinstance(error, FetchError) else None
+                timed_out = isinstance(error, TimeoutError) or kind is ErrorClass.TIMEOUT
+                await self._tunnels.require_alive(trace.proxy, trace, timed_out=timed_out)
+            raise
 
     async def close(self) -> None:
         """Both schemes share the handlers, so the wiring closes them."""

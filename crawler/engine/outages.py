@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import time
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -16,7 +18,7 @@ from crawler.engine.witnesses import Witnesses
 from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable, RevisitError
 from crawler.model import meta
-from crawler.model.outcomes import ErrorClass, Failed, Miss, Need
+from crawler.model.outcomes import ErrorClass, Failed, Miss, Need, Reliance, Via
 from crawler.net.dialling import Trace
 from crawler.net.hooks import Engine
 from crawler.policy.evidence import SILENT_SITES, Evidence, Verdict
@@ -50,8 +52,11 @@ class Outages:
         self._witnesses = witnesses
         self._stats = stats
         self._store = worker.new_thread()
-        self._evidence = {need: Evidence() for need in Need}
-        self._ask_again_at = dict.fromkeys(Need, 0.0)
+        self._evidence: dict[Reliance, Evidence] = defaultdict(Evidence)
+        self._ask_again_at: dict[Reliance, float] = defaultdict(float)
+        # What all sources rely on. One source's own proxy is not among it.
+        defaults = (worker.config.proxies.http, worker.config.proxies.https)
+        self._common: list[Reliance] = [*Need, *{Via(str(each)) for each in defaults if each}]
         self._waiting: dict[Miss, asyncio.Future[Verdict]] = {}
         self._watching: asyncio.Task[None] | None = None
         self._reported: str | None = None
@@ -61,9 +66,7 @@ class Outages:
     @property
     def cause(self) -> str | None:
         """What is out, if anything is."""
-        out = (
-            need for need, evidence in self._evidence.items() if evidence.outage_since is not None
-        )
+        out = (need for need in self._common if self._evidence[need].outage_since is not None)
         return next((need.value for need in out), None)
 
     async def judge(self, failure: Failed) -> Failed:
@@ -79,6 +82,8 @@ class Outages:
         if failure.error is ErrorClass.LOCAL:
             return failure
         excuse = f"outage, {self.cause}" if self.cause else "our own network may have been down"
+        if not self.cause and isinstance(each.need, Via):
+            excuse = each.need.value
         detail = one_line(f"{excuse}; {failure.error}: {failure.detail}")
         return replace(failure, error=ErrorClass.LOCAL, detail=detail)
 
@@ -126,14 +131,17 @@ class Outages:
 
     def downloaded(self, site: str, request: Request) -> None:
         trace = request.meta.get(meta.TRACE) or Trace()
-        needs = trace.vouches_for
+        if not (needs := trace.vouches_for):
+            return
         if request.method == "GET" and not site.endswith(".onion"):
             budget = request.meta.get(meta.BUDGET)
-            witness = Witness(request.url, budget.seconds if budget else 0)
+            proxy = str(request.meta[meta.PROXY] or "none") if meta.PROXY in request.meta else None
+            seconds = budget.seconds if budget else 0
+            witness = Witness(request.url, seconds, proxy, trace.is_insecure)
             self._witnesses.remember(site, witness, needs)
         self._answered(site, request.meta[meta.BEGAN], needs)
 
-    def _answered(self, site: str, began: float, needs: list[Need]) -> None:
+    def _answered(self, site: str, began: float, needs: Sequence[Reliance]) -> None:
         self._last_answer = time.monotonic()
         for need in needs:
             self._evidence[need].answered(site, began, self._last_answer)
@@ -153,12 +161,13 @@ class Outages:
                 await asyncio.sleep(GRACE)
                 if self._worker.is_stopping:
                     return
-                await asyncio.gather(*map(self._inquire, self._evidence))
+                needs = {*self._common, *(miss.need for miss in self._waiting)}
+                await asyncio.gather(*map(self._inquire, needs))
                 await self._report()
         finally:
             self._settle(list(self._waiting), Verdict.EXCUSE)
 
-    async def _inquire(self, need: Need) -> None:
+    async def _inquire(self, need: Reliance) -> None:
         evidence, now = self._evidence[need], time.monotonic()
         misses = [miss for miss in self._waiting if miss.need is need]
         since = evidence.outage_since
@@ -203,7 +212,7 @@ class Outages:
         return is_busy and waited < 2 * self._worker.config.fetch_timeout
 
     async def _report(self) -> None:
-        starts = [each.outage_since for each in self._evidence.values() if each.outage_since]
+        starts = [since for need in self._common if (since := self._evidence[need].outage_since)]
         lasted = time.monotonic() - min(starts) if starts else 0
         if lasted > self._worker.config.lease and not self._worker.options.follow:
             self._worker.give_up(self._error(f" for {rough_duration(lasted)}"))

@@ -4,7 +4,9 @@ import asyncio
 import time
 from collections import OrderedDict
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+from urllib.parse import urlsplit
 
 import psycopg
 from scrapy import Request
@@ -14,6 +16,8 @@ from crawler.errors import DatabaseUnavailable, FetchError
 from crawler.model import meta
 from crawler.model.outcomes import NETWORK_LEVEL, ErrorClass, Rebuff
 from crawler.net.hooks import Engine
+from crawler.net.routes import PROXY_LOGIN, own_proxy
+from crawler.net.tls import is_insecure
 from crawler.parsers.robots import Robots, robots_text
 from crawler.sources import Source
 from crawler.store.robots import last_good_copy, save_copy
@@ -25,6 +29,31 @@ CACHE_SIZE = 4 * 1024 * 1024
 _ENTRY_SIZE = 256
 _PARSED_ASIDE_FROM = 16 * 1024
 _UNREACHABLE = NETWORK_LEVEL | {ErrorClass.HTTP_5XX, ErrorClass.THROTTLED, ErrorClass.LOCAL}
+
+
+@dataclass(frozen=True, slots=True)
+class Approach:
+    """An origin, and the `meta` by which a request gets there."""
+
+    origin: str
+    # What it is kept under. A file that came by a source's own proxy, or with no check of the
+    # certificate, is not believed for that source's neighbours.
+    key: str
+    way: tuple[tuple[str, Any], ...] = field(repr=False)
+    headers: tuple[tuple[str, bytes], ...] = field(repr=False)
+
+    @classmethod
+    def of(cls, request: Request, url: str) -> Self:
+        parts = urlsplit(url)
+        key = origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}".lower()
+        if proxy := own_proxy(request.meta.get(meta.PROXY)):
+            key += f" via {proxy}"
+        if parts.scheme == "https" and is_insecure(request, parts.hostname):
+            key += " insecure"
+        names = (meta.PROXY, meta.INSECURE_HOST)
+        way = tuple((name, request.meta[name]) for name in names if name in request.meta)
+        login = request.headers.get(PROXY_LOGIN) if proxy else None
+        return cls(origin, key, way, ((PROXY_LOGIN, login),) if login else ())
 
 
 class _Kept(NamedTuple):
@@ -68,38 +97,38 @@ class RobotsFiles:
         self._store = store
         self._stats = stats
         self._cache = RobotsCache()
-        self._fetching: dict[str, asyncio.Task[Robots]] = {}
+        self._fetching: dict[Approach, asyncio.Task[Robots]] = {}
 
-    def cached(self, origin: str) -> Robots | None:
-        return self._cache.get(origin, time.monotonic())
+    def cached(self, approach: Approach) -> Robots | None:
+        return self._cache.get(approach.key, time.monotonic())
 
-    async def fetch(self, origin: str, source: Source | None) -> Robots:
+    async def fetch(self, approach: Approach, source: Source | None) -> Robots:
         """Raises FetchError if the file cannot be reached and there is no earlier copy."""
-        if origin not in self._fetching:
-            self._fetching[origin] = task = asyncio.create_task(self._load(origin, source))
-            task.add_done_callback(lambda _: self._fetching.pop(origin))
-        return await asyncio.shield(self._fetching[origin])
+        if approach not in self._fetching:
+            self._fetching[approach] = task = asyncio.create_task(self._load(approach, source))
+            task.add_done_callback(lambda _: self._fetching.pop(approach))
+        return await asyncio.shield(self._fetching[approach])
 
-    async def _load(self, origin: str, source: Source | None) -> Robots:
+    async def _load(self, approach: Approach, source: Source | None) -> Robots:
         try:
-            text, lifetime = await self._download(origin, source), DAY
+            text, lifetime = await self._download(approach, source), DAY
         except FetchError as error:
-            copy = await self._last_good_copy(origin)
+            copy = await self._last_good_copy(approach.key)
             if copy is None and error.rebuff is not Rebuff.CHALLENGED:
                 raise error.about("robots.txt") from None
             text, lifetime = copy or "", HOUR
         else:
             if self._store:
                 with suppress(DatabaseUnavailable, psycopg.Error):
-                    await self._store.run(save_copy, origin, text)
+                    await self._store.run(save_copy, approach.key, text)
         if len(text) > _PARSED_ASIDE_FROM:
             robots = await asyncio.to_thread(Robots, text, self._token)
         else:
             robots = Robots(text, self._token)
-        self._cache.put(origin, robots, time.monotonic() + lifetime)
+        self._cache.put(approach.key, robots, time.monotonic() + lifetime)
         return robots
 
-    async def _download(self, origin: str, source: Source | None) -> str:
+    async def _download(self, approach: Approach, source: Source | None) -> str:
         options = {
             "dont_obey_robotstxt": True,
             "handle_httpstatus_list": (),
@@ -108,10 +137,12 @@ class RobotsFiles:
             meta.ON_BEHALF_OF: source,
             # It takes the turn of the request that needs it.
             meta.PACED: True,
+            **dict(approach.way),
         }
+        request = Request(f"{approach.origin}/robots.txt", meta=options, headers=approach.headers)
         self._stats.inc_value("robotstxt/request_count")
         try:
-            response = await self._engine.download(Request(f"{origin}/robots.txt", meta=options))
+            response = await self._engine.download(request)
         except FetchError as error:
             if error.error in _UNREACHABLE or error.rebuff:
                 raise

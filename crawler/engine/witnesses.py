@@ -3,20 +3,24 @@
 import asyncio
 import random
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
+from urllib.parse import urlsplit
 
 from scrapy import Request
+from yarl import URL
 
 from crawler.engine.worker import Worker
 from crawler.errors import FetchError, SourceTrouble
 from crawler.model import meta
-from crawler.model.outcomes import ErrorClass, Need
+from crawler.model.outcomes import ErrorClass, Need, Reliance, Via
 from crawler.net.budget import Budget
 from crawler.net.dialling import Trace
 from crawler.net.failures import classify
 from crawler.net.handler import HttpHandler
+from crawler.net.routes import proxy_for
 from crawler.store import outages
 from crawler.store.outages import Witness
 from crawler.util.urls import split_login
@@ -32,13 +36,14 @@ STAGGER = 0.3
 class Witnesses:
     def __init__(self, worker: Worker, http: HttpHandler, user_agent: str) -> None:
         self._store = worker.new_thread()
+        self._config = worker.config
         self._timeout = worker.config.fetch_timeout
         self._http = http
         self._user_agent = user_agent
         # The sites that answered last in this run.
-        self._answering: dict[Need, dict[str, Witness]] = {need: {} for need in Need}
+        self._answering: dict[Reliance, dict[str, Witness]] = defaultdict(dict)
 
-    def remember(self, site: str, witness: Witness, needs: Collection[Need]) -> None:
+    def remember(self, site: str, witness: Witness, needs: Collection[Reliance]) -> None:
         for need in needs:
             recent = self._answering[need]
             recent.pop(site, None)
@@ -47,12 +52,13 @@ class Witnesses:
                 del recent[next(iter(recent))]
 
     async def choose(
-        self, failing: Collection[str], need: Need, resting: Callable[[str], float]
+        self, failing: Collection[str], need: Reliance, resting: Callable[[str], float]
     ) -> dict[str, Witness]:
         """Sites and their URLs, in the order in which to ask them."""
         named = need is Need.RESOLVER
         stored = await self._store.run(outages.witnesses, failing, named=named, limit=CANDIDATES)
-        known = dict(reversed(self._answering[need].items())) | stored
+        candidates = [*reversed(self._answering[need].items()), *stored.items()]
+        known = {site: each for site, each in candidates if self._speaks_to(each, need)}
         sites = sorted((site for site in known if not resting(site)), key=failing.__contains__)
         # One that is given longer than the rest would hold up the verdict.
         quick = [site for site in sites if known[site].seconds <= self._timeout]
@@ -62,11 +68,23 @@ class Witnesses:
         others.sort(key=failing.__contains__)
         return {site: known[site] for site in islice(sites[:ASKED_IN_ORDER] + others, ASKED)}
 
+    def _speaks_to(self, witness: Witness, need: Reliance) -> bool:
+        """Each is asked by the way that it is fetched, and so can only speak for that way."""
+        try:
+            request = _request_to(witness)
+            proxy = proxy_for(request, URL(request.url, encoded=True), self._config)
+        except (FetchError, ValueError):
+            return False
+        if isinstance(need, Via):
+            return str(proxy) == need.proxy
+        # The silence of one source's own proxy is no outage for the rest.
+        return not proxy or (need is Need.ROUTE and not witness.proxy)
+
     async def ask(
         self,
         witnesses: Mapping[str, Witness],
-        need: Need,
-        on_answer: Callable[[str, float, list[Need]], None],
+        need: Reliance,
+        on_answer: Callable[[str, float, Sequence[Reliance]], None],
         enough: Callable[[], bool],
     ) -> dict[str, bool]:
         """Whether each answered, but for those whose answer says nothing of `need`.
@@ -97,15 +115,15 @@ class Witnesses:
                 task.cancel()
         return heard
 
-    async def _request(self, witness: Witness, method: str) -> list[Need]:
+    async def _request(self, witness: Witness, method: str) -> Sequence[Reliance]:
         """What its answer vouches for: nothing, for silence. Raises if it is no witness."""
         budget = Budget(max(self._timeout, witness.seconds))
-        request = Request(
-            split_login(witness.url)[0],
-            method=method,
-            headers={"User-Agent": self._user_agent},
-            meta={meta.BUDGET: budget, meta.FRESH_LOOKUP: True, "download_maxsize": 1},
-        )
+        request = _request_to(witness).replace(method=method)
+        request.headers["User-Agent"] = self._user_agent
+        if witness.proxy or self._config.proxies:
+            # A copy in the proxy's cache proves nothing.
+            request.headers["Cache-Control"] = "no-cache"
+        request.meta.update({meta.BUDGET: budget, meta.FRESH_LOOKUP: True, "download_maxsize": 1})
         try:
             await self._http.download_request(request)
         except Exception as exception:
@@ -128,3 +146,12 @@ class Witnesses:
                 return []
         trace: Trace = request.meta[meta.TRACE]
         return trace.vouches_for
+
+
+def _request_to(witness: Witness) -> Request:
+    request = Request(split_login(witness.url)[0])
+    if witness.proxy:
+        request.meta[meta.PROXY] = witness.proxy
+    if witness.is_insecure:
+        request.meta[meta.INSECURE_HOST] = urlsplit(request.url).hostname
+    return request

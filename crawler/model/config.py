@@ -1,9 +1,10 @@
 """Settings and spider arguments, checked and typed."""
 
 import math
+import os
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any, Self
@@ -13,6 +14,7 @@ from scrapy.settings import BaseSettings
 
 from crawler.errors import RevisitError
 from crawler.util.addresses import Network
+from crawler.util.proxies import ProxyRules, ProxyServer, parse_proxy
 from crawler.util.times import DAY, LONGEST_DURATION
 
 
@@ -23,7 +25,8 @@ class Config:
     postgres_bin: Path | None
     fetch_timeout: float
     tor_timeout: float
-    tor_proxy: str | None
+    tor_proxy: ProxyServer | None
+    proxies: ProxyRules
     render_timeout: float
     render_settle: float
     render_scrolls: int
@@ -50,7 +53,8 @@ class Config:
             postgres_bin=_folder(settings["CRAWL_POSTGRES_BIN"]),
             fetch_timeout=seconds("CRAWL_FETCH_TIMEOUT"),
             tor_timeout=seconds("CRAWL_TOR_TIMEOUT"),
-            tor_proxy=_socks_url(settings["CRAWL_TOR_PROXY"]),
+            tor_proxy=_tor_proxy(settings["CRAWL_TOR_PROXY"]),
+            proxies=_proxies(settings["CRAWL_PROXY"]),
             render_timeout=seconds("CRAWL_RENDER_TIMEOUT"),
             render_settle=number("CRAWL_RENDER_SETTLE", settings["CRAWL_RENDER_SETTLE"], zero=True),
             render_scrolls=int(
@@ -127,14 +131,29 @@ def _folder(value: str | Path | None) -> Path | None:
     return Path(value).expanduser().absolute() if value else None
 
 
-def _socks_url(value: str | None) -> str | None:
+def _proxies(value: str | None) -> ProxyRules:
+    text = str(value or "").strip()
+    try:
+        if text.lower() == "env":
+            return ProxyRules.from_environment(os.environ)
+        proxy = parse_proxy(text or "none")
+    except ValueError as error:
+        raise RevisitError(f"CRAWL_PROXY is not valid: {error}") from None
+    return ProxyRules(proxy, proxy)
+
+
+def _tor_proxy(value: str | None) -> ProxyServer | None:
     if not value:
         return None
     scheme, _, address = value.strip().rpartition("://")
     url = f"socks5://{address}"
     with suppress(ValueError):
-        if scheme in ("", "socks5", "socks5h") and urlsplit(url).hostname and urlsplit(url).port:
-            return url
+        if (
+            scheme in ("", "socks5", "socks5h")
+            and urlsplit(url).port
+            and (proxy := parse_proxy(url))
+        ):
+            return replace(proxy, is_tor=True)
     raise RevisitError("CRAWL_TOR_PROXY must be a SOCKS5 proxy, as in socks5://127.0.0.1:9050")
 
 

@@ -6,6 +6,8 @@ CACHED_ROBOTS = "cached_robotstxt"
 REVISION = "revision"
 SCROLLS = "render_scrolls"
 PROXY = "proxy"
+# The one host from which any certificate and old TLS are accepted.
+INSECURE_HOST = "revisit_insecure_host"
 
 # The request's Leg, which ties it to a visit.
 LEG = "revisit_leg"

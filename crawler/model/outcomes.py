@@ -57,13 +57,27 @@ class Need(Enum):
 
 
 @dataclass(frozen=True, slots=True)
+class Via:
+    """The need of a fetch through a proxy: that this proxy can reach sites."""
+
+    proxy: str
+
+    @property
+    def value(self) -> str:
+        return f"no site can be reached through the proxy {self.proxy}"
+
+
+Reliance = Need | Via
+
+
+@dataclass(frozen=True, slots=True)
 class Miss:
     """A request that got no whole answer."""
 
     site: str
     began: float
     ended: float
-    need: Need = Need.ROUTE
+    need: Reliance = Need.ROUTE
     # How many bytes of the body had come, if they were still coming, and how many were to.
     received: int = 0
     expected: int | None = None

@@ -14,15 +14,18 @@ from aiohttp.abc import ResolveResult
 from aiohttp.connector import Connection
 
 from crawler.errors import FetchError
-from crawler.model.outcomes import ErrorClass, Need
+from crawler.model.outcomes import ErrorClass, Need, Reliance, Via
 from crawler.net.raw_headers import send_raw_bytes
 from crawler.net.resolver import ThreadResolver
 from crawler.policy.addresses import is_public, may_dial
 from crawler.policy.evidence import vouches_for
 from crawler.util.addresses import Address, Network
+from crawler.util.proxies import ProxyServer
 
 DNS_CACHE_SECONDS = 60
 LOOKING_UP = "looking up the name"
+REACHING_PROXY = "reaching the proxy"
+IN_HANDSHAKE = "in the TLS handshake"
 
 
 @dataclass(slots=True)
@@ -43,6 +46,12 @@ class Trace:
     # It dialled a public address, or went through Tor.
     is_public: bool = False
     wants_fresh_lookup: bool = False
+    is_insecure: bool = False
+    proxy: ProxyServer | None = None
+    # An HTTP proxy has taken the connection, and has said nothing yet.
+    awaits_proxy: bool = False
+    # The answer may be the proxy's own.
+    is_doubtful: bool = False
     # How many bytes of the body have come, and how many its server announced.
     received: int = 0
     expected: int | None = None
@@ -54,8 +63,15 @@ class Trace:
         self.marks.append((self.phase, time.monotonic()))
 
     @property
-    def vouches_for(self) -> list[Need]:
-        return vouches_for(is_public=self.is_public, looked_up=self.looked_up)
+    def via(self) -> Via | None:
+        return Via(str(self.proxy)) if self.proxy and not self.proxy.is_tor else None
+
+    @property
+    def vouches_for(self) -> Sequence[Reliance]:
+        if via := self.via:
+            return [] if self.is_doubtful else [Need.ROUTE, via]
+        # Tor's own address is all that was looked up for it.
+        return vouches_for(is_public=self.is_public, looked_up=self.looked_up and not self.proxy)
 
     def flowing(self, within: float) -> int:
         """The bytes of its body so far, unless they have stopped coming."""
@@ -83,7 +99,7 @@ class GuardedConnector(aiohttp.TCPConnector):
 
     def __init__(self, allowed: Sequence[Network]) -> None:
         super().__init__(
-            resolver=_CachingResolver(),
+            resolver=CachingResolver(),
             socket_factory=self._open_socket,
             use_dns_cache=False,
             # A queue in here would count against the budget.
@@ -117,7 +133,7 @@ class GuardedConnector(aiohttp.TCPConnector):
         return watched
 
 
-class _CachingResolver(ThreadResolver):
+class CachingResolver(ThreadResolver):
     """Unlike aiohttp's cache, it makes nobody wait on another's look-up, which may never end."""
 
     def __init__(self) -> None:
@@ -163,5 +179,5 @@ class _WatchedSocket(socket.socket):
     def getpeername(self) -> Any:
         # asyncio asks this of a socket once it has connected, and no hook tells of that moment.
         if self.trace.phase == "connecting":
-            self.trace.enter("in the TLS handshake")
+            self.trace.enter(IN_HANDSHAKE)
         return super().getpeername()

@@ -9,9 +9,10 @@ import aiohttp
 
 from crawler.errors import FetchError, SourceTrouble
 from crawler.model.outcomes import ErrorClass
-from crawler.net import tor
 from crawler.net.budget import Budget
-from crawler.net.dialling import Trace, blocked
+from crawler.net.dialling import IN_HANDSHAKE, REACHING_PROXY, Trace, blocked
+from crawler.net.tls import CERTIFICATE_HINT, OLD_TLS_HINT
+from crawler.policy.proxy_replies import broken
 
 # A timeout is ours if the event loop was blocked for this share of the budget.
 BLOCKED_SHARE = 0.2
@@ -20,8 +21,6 @@ _NO_ROUTE = (errno.ENETUNREACH, errno.EHOSTUNREACH, errno.EADDRNOTAVAIL, errno.E
 
 def classify(exception: Exception, trace: Trace, budget: Budget) -> FetchError | None:
     """None for an exception that is no network failure, and so is a bug."""
-    if through_tor := tor.classify(exception):
-        return through_tor
     match exception:
         case TimeoutError():
             return _timeout(trace, budget)
@@ -29,11 +28,16 @@ def classify(exception: Exception, trace: Trace, budget: Budget) -> FetchError |
             return _dns(exception.host, exception.os_error)
         case aiohttp.ClientConnectorCertificateError():
             reason = getattr(exception.certificate_error, "verify_message", exception)
-            return FetchError(ErrorClass.TLS_FAILED, f"certificate refused: {reason}")
-        case aiohttp.ClientConnectorError(os_error=ssl.SSLError() as cause):
             return FetchError(
-                ErrorClass.TLS_FAILED, f"TLS handshake failed: {cause.reason or cause}"
+                ErrorClass.TLS_FAILED, f"certificate refused: {reason} ({CERTIFICATE_HINT})"
             )
+        case aiohttp.ClientConnectorError(os_error=ssl.SSLError() as cause) | (
+            ssl.SSLError() as cause
+        ):
+            # That one is a server which speaks no TLS at all.
+            hint = "" if cause.reason == "WRONG_VERSION_NUMBER" else _old_tls_hint(trace)
+            detail = f"TLS handshake failed: {cause.reason or cause}{hint}"
+            return FetchError(ErrorClass.TLS_FAILED, detail)
         case aiohttp.ClientConnectorError():
             return _connect(exception.os_error, trace)
         case aiohttp.ClientPayloadError() | aiohttp.ClientConnectionError() | ConnectionError():
@@ -49,6 +53,8 @@ def _timeout(trace: Trace, budget: Budget) -> FetchError:
     if budget.blocked >= BLOCKED_SHARE * budget.seconds:
         detail = f"our event loop was blocked for {budget.blocked:.1f} s of the fetch"
         return FetchError(ErrorClass.LOCAL, detail)
+    if trace.phase == REACHING_PROXY and trace.proxy:
+        return broken(trace.proxy, "no answer")
     return FetchError(ErrorClass.TIMEOUT, f"still {trace.phase} after {budget.seconds:g} s")
 
 
@@ -72,4 +78,11 @@ def _connect(cause: OSError, trace: Trace) -> FetchError:
         if trace.refused_address:
             return blocked(trace.refused_address)
     reason = os.strerror(cause.errno) if cause.errno else str(cause) or "closed by the server"
-    return FetchError(ErrorClass.CONNECTION_FAILED, f"cannot connect: {reason}")
+    # Some servers hang up on a client that offers nothing they know.
+    hung_up = trace.phase == IN_HANDSHAKE and isinstance(cause, ConnectionResetError)
+    hint = _old_tls_hint(trace) if hung_up else ""
+    return FetchError(ErrorClass.CONNECTION_FAILED, f"cannot connect: {reason}{hint}")
+
+
+def _old_tls_hint(trace: Trace) -> str:
+    return "" if trace.is_insecure else f" ({OLD_TLS_HINT})"

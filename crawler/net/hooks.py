@@ -5,11 +5,12 @@ tests/net/test_hooks.py holds each one against the installed release, and says w
 
 import asyncio
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from aiohttp import BaseConnector, ClientRequest
 from aiohttp.connector import Connection
 from pydispatch.dispatcher import getAllReceivers, liveReceivers  # type: ignore[import-untyped]
 from scrapy import Request, Spider, signals
@@ -238,6 +239,26 @@ def wrap_transport(connection: Connection, wrapper: Callable[[Any], Any]) -> Non
     """Have aiohttp write the request to `wrapper(transport)`."""
     protocol: Any = connection.protocol
     protocol.transport = wrapper(protocol.transport)
+
+
+def connect_through(
+    connector: BaseConnector, connect: Callable[[ClientRequest], Awaitable[asyncio.StreamWriter]]
+) -> None:
+    """Have aiohttp speak HTTP on what `connect` opens, and dial nothing itself."""
+    hooked: Any = connector
+
+    async def create_connection(request: ClientRequest, *_: object) -> Any:
+        writer = await connect(request)
+        if writer.is_closing():
+            raise ConnectionResetError
+        protocol = hooked._factory()
+        # A writer that is collected closes its transport.
+        protocol.opened_by = writer
+        writer.transport.set_protocol(protocol)
+        protocol.connection_made(writer.transport)
+        return protocol
+
+    hooked._create_connection = create_connection
 
 
 class PlaywrightMeta:

@@ -1,26 +1,31 @@
-"""The way by which a plain fetch leaves: straight or through Tor, and what its TLS accepts."""
+"""The way by which a fetch leaves: straight, through a proxy or through Tor."""
 
-import os
+import asyncio
 import resource
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import aiohttp
-import certifi
 from scrapy import Request
 from yarl import URL
 
-from crawler.errors import FetchError
+from crawler.errors import FetchError, SourceTrouble
+from crawler.model import meta
 from crawler.model.config import Config
 from crawler.model.outcomes import ErrorClass
-from crawler.net.dialling import GuardedConnector, Trace
-from crawler.net.tor import Tor
+from crawler.net.dialling import IN_HANDSHAKE, GuardedConnector, Trace, current_trace
+from crawler.net.hooks import connect_through
+from crawler.net.tls import insecure_context, is_insecure, usual_context
+from crawler.net.tunnels import Tunnels, check_forwarded
+from crawler.util.proxies import ProxyRules, ProxyServer, parse_proxy
 from crawler.util.urls import is_onion
 
 NewSession = Callable[[aiohttp.BaseConnector], aiohttp.ClientSession]
+PROXY_LOGIN = "Proxy-Authorization"
 
 
 class Route(NamedTuple):
@@ -29,43 +34,98 @@ class Route(NamedTuple):
     arguments: dict[str, Any]
 
 
+def own_proxy(choice: object) -> ProxyServer | None:
+    """What a value of `meta["proxy"]` names."""
+    try:
+        return parse_proxy(str(choice)) if choice else None
+    except ValueError as error:
+        raise SourceTrouble(f"its proxy is not valid: {error}") from None
+
+
+def rules_for(request: Request, config: Config) -> ProxyRules:
+    if meta.PROXY not in request.meta:
+        return config.proxies
+    proxy = own_proxy(request.meta[meta.PROXY])
+    return ProxyRules(proxy, proxy)
+
+
+def proxy_for(request: Request, url: URL, config: Config) -> ProxyServer | None:
+    """`url` is the request's own, or one that its render loads."""
+    rules, host = rules_for(request, config), url.raw_host or ""
+    if is_onion(host) and not (rules and meta.PROXY in request.meta):
+        if not config.tor_proxy:
+            raise FetchError(
+                ErrorClass.LOCAL,
+                "an .onion address needs Tor: set CRAWL_TOR_PROXY, as in socks5://127.0.0.1:9050",
+            )
+        return config.tor_proxy
+    proxy = rules.choose(url.scheme, host, url.port or 0) if rules else None
+    # Scrapy's own way to give a login.
+    if proxy and (header := request.headers.get(PROXY_LOGIN)):
+        return replace(proxy, header=" ".join(header.decode("latin-1").split()))
+    return proxy
+
+
 class Routes:
     def __init__(self, config: Config, new_session: NewSession) -> None:
         _raise_descriptor_limit()
         self._config = config
         self._new_session = new_session
-        self._tor = Tor(config.tor_proxy)
+        self._tunnels = Tunnels(config)
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
     async def route(self, request: Request, url: URL, trace: Trace) -> Route:
-        tls = url.scheme == "https" and self._config.verifies_tls and _verifying_context()
-        if onion := is_onion(url.raw_host):
-            await self._tor.require_alive()
-            trace.enter("waiting for Tor")
-            trace.is_public = True
-        if onion not in self._sessions:
-            self._sessions[onion] = self._new_session(
-                self._tor.connector() if onion else GuardedConnector(self._config.allowed_networks)
-            )
-        return Route(self._sessions[onion], {"ssl": tls})
+        arguments: dict[str, Any] = {}
+        if url.scheme == "https":
+            trace.is_insecure = is_insecure(request, url.raw_host)
+            verifies = self._config.verifies_tls
+            arguments["ssl"] = insecure_context() if trace.is_insecure else usual_context(verifies)
+        proxy = trace.proxy = proxy_for(request, url, self._config)
+        if proxy:
+            trace.is_public = proxy.is_tor
+            # Most proxies allow CONNECT only to port 443.
+            if url.scheme == "http" and not proxy.is_socks:
+                arguments["proxy"] = str(proxy)
+                arguments["raise_for_status"] = partial(_check_forwarded, proxy, trace)
+        if (is_proxied := bool(proxy)) not in self._sessions:
+            connector = GuardedConnector(self._config.allowed_networks)
+            if is_proxied:
+                connect_through(connector, self._connect)
+            self._sessions[is_proxied] = self._new_session(connector)
+        return Route(self._sessions[is_proxied], arguments)
+
+    async def _connect(self, request: aiohttp.ClientRequest) -> asyncio.StreamWriter:
+        trace, host, forwards = current_trace.get(), request.url.raw_host or "", bool(request.proxy)
+        assert trace.proxy
+        request.headers.popall(PROXY_LOGIN, None)
+        if forwards and trace.proxy.authorization:
+            request.headers[PROXY_LOGIN] = trace.proxy.authorization
+        _, writer = await self._tunnels.open(
+            trace.proxy, host, request.port or 0, trace, forwards=forwards
+        )
+        if isinstance(request.ssl, ssl.SSLContext):
+            trace.enter(IN_HANDSHAKE)
+            try:
+                await writer.start_tls(request.ssl, server_hostname=host.rstrip("."))
+            except ssl.CertificateError as error:
+                raise aiohttp.ClientConnectorCertificateError(
+                    request.connection_key, error
+                ) from None
+            except OSError as error:
+                raise aiohttp.ClientConnectorError(request.connection_key, error) from None
+        return writer
 
     async def close(self) -> None:
         for session in self._sessions.values():
             await session.close()
 
 
-@cache
-def _verifying_context() -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    # With no authorities to trust, every https source would be parked.
-    authorities = os.environ.get("SSL_CERT_FILE") or certifi.where()
+async def _check_forwarded(proxy: ProxyServer, trace: Trace, reply: aiohttp.ClientResponse) -> None:
     try:
-        context.load_verify_locations(authorities)
-    except OSError as error:
-        raise FetchError(ErrorClass.LOCAL, f"cannot read {authorities}: {error}") from None
-    # From Python 3.13 the default refuses certificates that every browser takes.
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    return context
+        check_forwarded(proxy, reply.status, reply.headers.get, trace)
+    except FetchError:
+        reply.close()
+        raise
 
 
 def _raise_descriptor_limit() -> None:

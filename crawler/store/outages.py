@@ -28,6 +28,9 @@ class Witness(NamedTuple):
     url: str
     # The budget that it is known to need, if that is not the usual one.
     seconds: float
+    # Its own proxy, or `none`, if it has that option.
+    proxy: str | None = None
+    is_insecure: bool = False
 
 
 def witnesses(

@@ -66,6 +66,8 @@ HABITS = [
     (f"{PLAYWRIGHT}.__init__", "self.abort_request", "PLAYWRIGHT_ABORT_REQUEST does nothing"),
     (f"{PLAYWRIGHT}.__init__", "self.process_request_headers", "a login leaves its origin"),
     ("aiohttp.http_writer:StreamWriter", "self._protocol.transport", "a Latin-1 ETag is mangled"),
+    ("aiohttp:BaseConnector.connect", "await self._create_connection(req,", "proxies are bypassed"),
+    ("aiohttp:BaseConnector.__init__", "self._factory =", "no fetch passes a proxy or Tor"),
 ]
 
 

@@ -32,10 +32,10 @@ class Socks:
         call.send(b"\x05" + (b"\x00" if service else b"\x04") + b"\x00\x01" + bytes(6))
         if service:
             with socket.create_connection((service.address, service.port)) as far:
-                _relay(call.connection, far)
+                relay(call.connection, far)
 
 
-def _relay(one, other):
+def relay(one, other):
     while True:
         for source in select.select([one, other], [], [])[0]:
             if not (data := source.recv(65536)):

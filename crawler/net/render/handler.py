@@ -11,7 +11,7 @@ from playwright.async_api import Error, Page
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
-from scrapy.utils.httpobj import urlparse_cached
+from yarl import URL
 
 from crawler.errors import FetchError, SourceTrouble
 from crawler.model import meta
@@ -29,9 +29,10 @@ from crawler.net.render.navigation import BadStatus, MainResponse, Navigation, N
 from crawler.net.render.net_errors import summary
 from crawler.net.render.proxy import Dialler, Proxy
 from crawler.net.render.tab import Limits, Tab
+from crawler.net.routes import proxy_for
+from crawler.policy.proxy_replies import GATEWAY_STATUSES
 from crawler.policy.responses import challenge_in
 from crawler.util.text import one_line
-from crawler.util.urls import is_onion
 
 
 class RenderHandler:
@@ -53,11 +54,11 @@ class RenderHandler:
                 "playwright_include_page is not supported, since the page would outlive its "
                 "deadline: use a PageMethod with a function"
             )
-        request.meta[meta.TRACE] = Trace("waiting for the browser")
-        if is_onion(urlparse_cached(request).hostname):
-            await self._dialler.tor.require_alive()
+        trace = request.meta[meta.TRACE] = Trace("waiting for the browser")
+        with suppress(ValueError):
+            trace.proxy = proxy_for(request, URL(request.url, encoded=True), self._config)
         budget: Budget = request.meta[meta.BUDGET]
-        proxy = Proxy(self._dialler, budget)
+        proxy = Proxy(self._dialler, request)
         limits = self._limits(request, budget)
         navigation = Navigation(request, proxy, limits.max_size, self._handled_statuses(request))
         try:
@@ -74,9 +75,7 @@ class RenderHandler:
             raise SourceTrouble(f"the browser failed: {summary(error)}") from None
         finally:
             if dial := proxy.dial_for(navigation.document.url):
-                trace = request.meta[meta.TRACE]
-                trace.is_public |= dial.trace.is_public
-                trace.looked_up |= dial.trace.looked_up
+                _learn(trace, dial.trace, navigation.document.status)
         request.meta["download_latency"] = budget.spent
         return response
 
@@ -163,6 +162,14 @@ class RenderHandler:
     async def close(self) -> None:
         await self._browser.close()
         await self._dialler.close()
+
+
+def _learn(trace: Trace, dialled: Trace, status: int | None) -> None:
+    """A render has many connections, and is judged by the way to its document."""
+    trace.is_public, trace.looked_up = dialled.is_public, dialled.looked_up
+    trace.proxy, trace.is_insecure = dialled.proxy, dialled.is_insecure
+    trace.awaits_proxy = dialled.awaits_proxy and status is None
+    trace.is_doubtful = dialled.is_doubtful and status in GATEWAY_STATUSES
 
 
 async def _close_pop_up(page: Page) -> None:

@@ -7,7 +7,7 @@ CREDENTIALS = ("Authorization", "Cookie")
 # Validators are among them, since a page can change while the HTML that builds it does not.
 _LEFT_TO_THE_BROWSER = {
     *("accept", "accept-encoding", "connection", "content-length", "host", "user-agent"),
-    *("if-modified-since", "if-none-match"),
+    *("if-modified-since", "if-none-match", "proxy-authorization"),
 }
 
 

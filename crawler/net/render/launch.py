@@ -11,6 +11,7 @@ from playwright.async_api import Browser, BrowserType, Error
 
 from crawler.errors import FetchError
 from crawler.model.outcomes import ErrorClass
+from crawler.net.render import stand_in
 
 logger = logging.getLogger(__name__)
 
@@ -84,7 +85,7 @@ def _shells_beside(playwrights: Path) -> Iterator[Path]:
 async def _launch(chromium: BrowserType, path: str, *, sandbox: bool) -> Browser:
     return await chromium.launch(
         executable_path=path,
-        args=_SWITCHES,
+        args=[*_SWITCHES, f"--ignore-certificate-errors-spki-list={stand_in.fingerprint()}"],
         ignore_default_args=_UNWANTED_DEFAULTS,
         chromium_sandbox=sandbox,
         # Each render has its own proxy. What the browser asks for by itself goes nowhere.

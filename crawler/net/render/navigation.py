@@ -99,7 +99,7 @@ class Navigation:
     def failure_in(self, text: str) -> FetchError | None:
         """The network failure that Chromium's `text` speaks of."""
         dial = self._proxy.dial_for(self.document.url)
-        if "ERR_SOCKS" in text and dial:
+        if dial and (dial.failure or "ERR_SOCKS" in text):
             # With no failure, Chromium has given up on a dial that is still going on.
             return dial.failure or FetchError(ErrorClass.TIMEOUT, f"still {dial.trace.phase}")
         return net_error(text)

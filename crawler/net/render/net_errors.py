@@ -4,6 +4,7 @@ import re
 
 from crawler.errors import FetchError
 from crawler.model.outcomes import ErrorClass
+from crawler.net.tls import CERTIFICATE_HINT, OLD_TLS_HINT
 
 _CODE = re.compile(r"net::(ERR_\w+)")
 # The first that matches counts. Names and connections fail in our proxy, which knows better.
@@ -24,6 +25,7 @@ _MEANINGS = [
     ("UNSAFE_|URL_SCHEME", ErrorClass.BLOCKED_HOST, "the browser refuses this scheme or port"),
     ("TOO_MANY_REDIRECTS", ErrorClass.FETCH_FAILED, "too many redirects"),
 ]
+_HINTS = {"CERT": f" ({CERTIFICATE_HINT})", "SSL|TLS|ALPN": f" ({OLD_TLS_HINT})"}
 
 
 def net_error(text: str) -> FetchError | None:
@@ -32,7 +34,7 @@ def net_error(text: str) -> FetchError | None:
         return None
     for pattern, error, meaning in _MEANINGS:
         if re.search(pattern, found[1]):
-            return FetchError(error, f"{meaning}: {found[1]}")
+            return FetchError(error, f"{meaning}: {found[1]}{_HINTS.get(pattern, '')}")
     return FetchError(ErrorClass.FETCH_FAILED, f"the browser could not load it: {found[1]}")
 
 

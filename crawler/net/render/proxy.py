@@ -6,40 +6,47 @@ Playwright's request hooks miss redirects, WebSockets and pop-ups. A proxy misse
 import asyncio
 import os
 import socket
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import cast
 
 import aiohttp
+from scrapy import Request
 from yarl import URL
 
 from crawler.errors import FetchError
+from crawler.model import meta
 from crawler.model.config import Config
 from crawler.model.outcomes import ErrorClass
-from crawler.net.budget import Budget
-from crawler.net.dialling import GuardedConnector, Trace, current_trace
+from crawler.net.dialling import IN_HANDSHAKE, GuardedConnector, Trace, current_trace
 from crawler.net.failures import classify
-from crawler.net.tor import Tor
-from crawler.util.urls import is_onion
+from crawler.net.render import forwarding, stand_in
+from crawler.net.routes import proxy_for, rules_for
+from crawler.net.tls import insecure_context, is_insecure
+from crawler.net.tunnels import END_OF_HEAD, Streams, Tunnels
+from crawler.util.proxies import ProxyServer
 
 # Chromium always sends the host as a name, even when it is an address.
 _CONNECT_BY_NAME = b"\x05\x01\x00\x03"
 _CONNECTED = b"\x05\x00\x00\x01" + bytes(6)
 _REFUSED = b"\x05\x01\x00\x01" + bytes(6)
+_TLS_HELLO = b"\x16"
 _CHUNK = 64 * 1024
 
 
 class Dialler:
-    """Opens sockets through the address guard, or through Tor."""
+    """Opens connections through the address guard, a proxy or Tor."""
 
     def __init__(self, config: Config) -> None:
-        self.tor = Tor(config.tor_proxy)
+        self.config = config
+        self._tunnels = Tunnels(config)
         self._connector = GuardedConnector(config.allowed_networks)
 
-    async def dial(self, host: str, port: int, trace: Trace) -> socket.socket:
-        if is_onion(host):
-            trace.enter("waiting for Tor")
-            return await self.tor.connect(host, port)
+    async def dial(self, host: str, port: int, trace: Trace, *, forwards: bool) -> Streams:
+        if trace.proxy:
+            trace.is_public = trace.proxy.is_tor
+            return await self._tunnels.open(trace.proxy, host, port, trace, forwards=forwards)
         current_trace.set(trace)
         url = URL.build(scheme="http", host=host, port=port)
         request = aiohttp.ClientRequest("GET", url, loop=asyncio.get_running_loop())
@@ -47,7 +54,8 @@ class Dialler:
             if not opened.transport:
                 raise ConnectionResetError
             # Nothing has been sent. The socket is taken over, and aiohttp closes its own copy.
-            return socket.socket(fileno=os.dup(opened.transport.get_extra_info("socket").fileno()))
+            far = _duplicate(opened.transport)
+        return await asyncio.open_connection(sock=far)
 
     async def close(self) -> None:
         await self._connector.close()
@@ -63,9 +71,10 @@ class Dial:
 
 
 class Proxy:
-    def __init__(self, dialler: Dialler, budget: Budget) -> None:
+    def __init__(self, dialler: Dialler, request: Request) -> None:
         self._dialler = dialler
-        self._budget = budget
+        self._request = request
+        self._has_proxy = bool(rules_for(request, dialler.config))
         self._dials: dict[tuple[str | None, int | None], Dial] = {}
         self._tunnels: set[asyncio.Task[None]] = set()
         self._open = True
@@ -108,39 +117,106 @@ class Proxy:
         )
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with suppress(OSError, EOFError, ValueError):
-            far = await self._dial(*await _destination(reader, writer))
-            writer.write(_CONNECTED if far else _REFUSED)
-            if far:
-                with far:
-                    await self._relay(reader, writer, far)
+        with suppress(OSError, EOFError, ValueError, asyncio.LimitOverrunError):
+            host, port = await _destination(reader, writer)
+            # SOCKS does not tell the scheme. Where it matters, the browser has to speak first.
+            answers_first = self._has_proxy or is_insecure(self._request, host)
+            is_tls = answers_first and await _speaks_tls(writer)
+            head = await reader.readuntil(END_OF_HEAD) if answers_first and not is_tls else b""
+            dial = self._dials[host, port] = Dial()
+            with self._recording(dial, host):
+                scheme = "https" if is_tls else "http"
+                origin = URL.build(scheme=scheme, host=host, port=port)
+                proxy = dial.trace.proxy = proxy_for(self._request, origin, self._dialler.config)
+                is_plain = bool(head) and not forwarding.is_upgrade(head)
+                forwarder = proxy if proxy and is_plain and not proxy.is_socks else None
+                far = await self._dialler.dial(host, port, dial.trace, forwards=bool(forwarder))
+            if not answers_first:
+                writer.write(_REFUSED if dial.failure else _CONNECTED)
+            if dial.failure:
+                return
+            try:
+                if is_tls and is_insecure(self._request, host):
+                    await self._stand_in(dial, host, writer, far[1])
+                elif is_tls:
+                    _transport(writer).resume_reading()
+                far[1].write(
+                    forwarding.request_head(head, origin, forwarder) if forwarder else head
+                )
+                dial.connected = not dial.failure
+                if dial.connected:
+                    await self._relay(dial, (reader, writer), far, forwarder)
+            finally:
+                far[1].transport.abort()
 
-    async def _dial(self, host: str, port: int) -> socket.socket | None:
-        dial = self._dials[host, port] = Dial()
+    @contextmanager
+    def _recording(self, dial: Dial, host: str) -> Iterator[None]:
         try:
-            far = await self._dialler.dial(host, port, dial.trace)
+            yield
         except FetchError as error:
             dial.failure = error
         except ValueError:
             dial.failure = FetchError(ErrorClass.DNS_FAILED, f"{host} is not a valid host name")
         except Exception as error:
             ours = FetchError(ErrorClass.LOCAL, f"cannot connect: {error}")
-            dial.failure = classify(error, dial.trace, self._budget) or ours
-        else:
-            dial.connected = True
-            return far
-        return None
+            dial.failure = classify(error, dial.trace, self._request.meta[meta.BUDGET]) or ours
+
+    async def _stand_in(
+        self, dial: Dial, host: str, near: asyncio.StreamWriter, far: asyncio.StreamWriter
+    ) -> None:
+        dial.trace.is_insecure = True
+        dial.trace.enter(IN_HANDSHAKE)
+        with self._recording(dial, host):
+            await far.start_tls(insecure_context(), server_hostname=host.rstrip("."))
+        if not dial.failure:
+            await near.start_tls(stand_in.server_context())
 
     async def _relay(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, far: socket.socket
+        self, dial: Dial, near: Streams, far: Streams, forwarder: ProxyServer | None
     ) -> None:
-        far_reader, far_writer = await asyncio.open_connection(sock=far)
-        inward = asyncio.create_task(_copy(far_reader, writer, self.on_received))
+        async def answer() -> None:
+            with (
+                closing(near[1]),
+                suppress(OSError, EOFError, ValueError, asyncio.LimitOverrunError),
+            ):
+                try:
+                    if forwarder:
+                        near[1].write(await forwarding.response_head(far[0], forwarder, dial.trace))
+                except FetchError as error:
+                    dial.failure = error
+                else:
+                    await _copy(far[0], near[1], self.on_received)
+
+        inward = asyncio.create_task(answer())
         try:
-            await _copy(reader, far_writer, lambda size: None)
+            await _copy(near[0], far[1], lambda size: None)
         finally:
             inward.cancel()
-            far_writer.transport.abort()
+
+
+async def _speaks_tls(writer: asyncio.StreamWriter) -> bool:
+    """Tells the browser that it is connected. A TLS hello is left unread, with reading paused."""
+    loop, transport, spoke = asyncio.get_running_loop(), _transport(writer), asyncio.Event()
+    transport.pause_reading()
+    with _duplicate(transport) as near:
+        writer.write(_CONNECTED)
+        loop.add_reader(near, spoke.set)
+        try:
+            await spoke.wait()
+        finally:
+            loop.remove_reader(near)
+        if near.recv(1, socket.MSG_PEEK) == _TLS_HELLO:
+            return True
+    transport.resume_reading()
+    return False
+
+
+def _transport(writer: asyncio.StreamWriter) -> asyncio.Transport:
+    return cast(asyncio.Transport, writer.transport)
+
+
+def _duplicate(transport: asyncio.BaseTransport) -> socket.socket:
+    return socket.socket(fileno=os.dup(transport.get_extra_info("socket").fileno()))
 
 
 async def _destination(

@@ -20,6 +20,8 @@ PHASES = {
     "reading the body": "body",
 }
 _OTHER_PHASES = {
+    "reaching the proxy": "proxy",
+    "waiting for the proxy": "tunnel",
     "waiting for Tor": "tor",
     "waiting for the browser": "browser",
     "loading the page": "load",
