@@ -169,7 +169,7 @@ class Outages:
 
     async def _inquire(self, need: Reliance) -> None:
         evidence, now = self._evidence[need], time.monotonic()
-        misses = [miss for miss in self._waiting if miss.need is need]
+        misses = [miss for miss in self._waiting if miss.need == need]
         since = evidence.outage_since
         if since is not None and now >= self._ask_again_at[need]:
             self._ask_again_at[need] = now + min(
