@@ -23,7 +23,7 @@ def main() -> None:
             )
             output += done.stdout + done.stderr
     if missing():
-        # Only tests/crawl/test_proxies.py needs them, so the rest may still run.
+        # Only a few tests need them, so the rest may still run.
         print(f"{output}revisit: the proxy tests need {' and '.join(missing())}", file=sys.stderr)
 
 

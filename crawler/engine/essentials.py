@@ -67,7 +67,7 @@ def _check_handlers(settings: BaseSettings) -> None:
             settings,
             f"{' and '.join(foreign)} go through {' and '.join(dict.fromkeys(foreign.values()))}, "
             "so the address guard is OFF for host names, and there are no time budgets, no "
-            "failure classes for network errors and no Tor routing. To keep them, leave "
+            "failure classes for network errors, no proxies and no Tor. To keep them, leave "
             f"DOWNLOAD_HANDLERS alone or subclass {_HANDLER}",
         )
 

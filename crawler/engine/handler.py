@@ -22,18 +22,26 @@ class DownloadHandler:
     lazy = False
 
     def __init__(
-        self, http: HttpHandler, renderer: Callable[[], "RenderHandler"], tunnels: Tunnels
+        self,
+        http: HttpHandler,
+        renderer: Callable[[], "RenderHandler"],
+        tunnels: Tunnels,
+        on_own_proxy: Callable[[], None],
     ) -> None:
         self._http = http
         self._renderer = renderer
         self._tunnels = tunnels
+        self._on_own_proxy = on_own_proxy
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         wiring = Wiring.from_crawler(crawler)
-        return cls(wiring.http, lambda: wiring.renderer, Tunnels(wiring.config))
+        on_own_proxy = wiring.work.witnesses.note_own_proxy if wiring.work else lambda: None
+        return cls(wiring.http, lambda: wiring.renderer, Tunnels(wiring.config), on_own_proxy)
 
     async def download_request(self, request: Request) -> Response:
+        if request.meta.get(meta.PROXY):
+            self._on_own_proxy()
         handler = self._renderer() if request.meta.get("playwright") else self._http
         try:
             return await handler.download_request(request)

@@ -44,6 +44,7 @@ class Work:
     """The components that only a crawl with a database has."""
 
     worker: Worker
+    witnesses: Witnesses
     outages: Outages
     judge: Judge
     frontier: Frontier
@@ -96,7 +97,7 @@ class Wiring:
         settings, stats, config = self._crawler.settings, self._crawler.stats, self.config
         until_idle = flag("CRAWL_UNTIL_IDLE", settings["CRAWL_UNTIL_IDLE"] or False)
         worker = Worker(config, options, self.engine, settings["CRAWL_JOB"] or None, until_idle)
-        witnesses = Witnesses(worker, self.http, settings["USER_AGENT"])
+        witnesses = Witnesses(worker, self.http, settings["USER_AGENT"], spider.name)
         outages = Outages(worker, self.engine, self.politeness, witnesses, stats)
         frontier: Frontier
         if hasattr(spider, "stream_for"):
@@ -119,7 +120,7 @@ class Wiring:
         self._on(worker_started, frontier.open, outages.open)
         self._on(signals.spider_closed, worker.stop, outages.close, frontier.close)
         self._on(signals.spider_closed, amnesty.close, committer.close)
-        return Work(worker, outages, judge, frontier, tally, committer, handover)
+        return Work(worker, witnesses, outages, judge, frontier, tally, committer, handover)
 
     def _on(self, signal: object, *receivers: Callable[..., object]) -> None:
         for receiver in receivers:

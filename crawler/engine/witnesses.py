@@ -31,17 +31,24 @@ ASKED = 5
 ASKED_IN_ORDER = 2
 CANDIDATES = 50
 STAGGER = 0.3
+# Any other spider may choose a proxy in its code, which a stored source does not tell.
+_PLAIN_SPIDERS = ("feeds", "sitemaps", "pages", "comments")
 
 
 class Witnesses:
-    def __init__(self, worker: Worker, http: HttpHandler, user_agent: str) -> None:
+    def __init__(self, worker: Worker, http: HttpHandler, user_agent: str, spider: str) -> None:
         self._store = worker.new_thread()
         self._config = worker.config
         self._timeout = worker.config.fetch_timeout
         self._http = http
         self._user_agent = user_agent
+        self._spiders = {*_PLAIN_SPIDERS, spider}
         # The sites that answered last in this run.
         self._answering: dict[Reliance, dict[str, Witness]] = defaultdict(dict)
+
+    def note_own_proxy(self) -> None:
+        """A request of this run has one, so its spider's other sources may have too."""
+        self._spiders = set(_PLAIN_SPIDERS)
 
     def remember(self, site: str, witness: Witness, needs: Collection[Reliance]) -> None:
         for need in needs:
@@ -56,7 +63,9 @@ class Witnesses:
     ) -> dict[str, Witness]:
         """Sites and their URLs, in the order in which to ask them."""
         named = need is Need.RESOLVER
-        stored = await self._store.run(outages.witnesses, failing, named=named, limit=CANDIDATES)
+        stored = await self._store.run(
+            outages.witnesses, failing, self._spiders, named=named, limit=CANDIDATES
+        )
         candidates = [*reversed(self._answering[need].items()), *stored.items()]
         known = {site: each for site, each in candidates if self._speaks_to(each, need)}
         sites = sorted((site for site in known if not resting(site)), key=failing.__contains__)

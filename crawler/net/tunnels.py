@@ -74,6 +74,8 @@ class Tunnels:
     async def require_alive(self, proxy: ProxyServer, trace: Trace, *, timed_out: bool) -> None:
         """HTTP has no greeting, so a frozen proxy looks like a slow site until it is asked this."""
         current_trace.set(trace)
+        phase = trace.phase
+        trace.enter(REACHING_PROXY)
         with _blaming(proxy):
             async with asyncio.timeout(CHECK_PATIENCE):
                 reader, writer = await self._reach(proxy)
@@ -83,6 +85,7 @@ class Tunnels:
                     answer = await reader.read(1)
         if answer != b"H" and not timed_out:
             raise replies.broken(proxy, "it does not speak HTTP")
+        trace.enter(phase)
 
     async def _guard(self, proxy: ProxyServer, host: str) -> None:
         """The proxy looks the name up for itself, so this refuses only what can be known here."""

@@ -11,6 +11,7 @@ from crawler.store.queues import HOLD
 _WITNESSES = """
     SELECT site, min(coalesce(fetch_url, url)), coalesce(max(timeout_seconds), 0) FROM sources
     WHERE enabled AND status = 'active' AND site NOT LIKE '%%.onion'
+      AND spider = ANY (%(spiders)s)
       AND (NOT %(named)s OR site !~ '^[0-9.]+$|:')
       AND site NOT IN (SELECT site FROM sites WHERE is_resting(sites, %(hold)s))
     GROUP BY site
@@ -34,10 +35,16 @@ class Witness(NamedTuple):
 
 
 def witnesses(
-    connection: Connection, failing: Collection[str], *, named: bool, limit: int
+    connection: Connection,
+    failing: Collection[str],
+    spiders: Collection[str],
+    *,
+    named: bool,
+    limit: int,
 ) -> dict[str, Witness]:
     """One for each of the sites that were healthy most lately. `named` leaves out literals."""
     asked = {"failing": list(failing), "named": named, "limit": limit, "hold": HOLD}
+    asked["spiders"] = list(spiders)
     return {site: Witness(*rest) for site, *rest in connection.execute(_WITNESSES, asked)}
 
 

@@ -17,6 +17,7 @@ from tests.support.proxies import HTTP_ADDRESS, PASSWORD, SOCKS_ADDRESS, USER, P
 from tests.support.web import hang, redirect, reply
 
 DIRECT = "127.0.0.1"
+LATER = datetime(2100, 1, 1, tzinfo=UTC)
 BASIC = f"Basic {b64encode(f'{USER}:{PASSWORD}'.encode()).decode()}"
 SPIDER = """
     import json, pathlib
@@ -209,8 +210,7 @@ def test_a_proxy_that_reaches_nothing_gets_no_source_blamed(cases, project, web)
     """Its pages are unmarked, so they could be the sites'. The direct source proves nothing."""
     cut_off = web.site(on_connect=lambda call: [call.wait(0.05), call.reply(status=502)])
     witnesses = [web.site(), web.site()]
-    later = datetime(2100, 1, 1, tzinfo=UTC)
-    project.add(*(site.url("/") for site in witnesses), status="active", next_fetch_at=later)
+    project.add(*(site.url("/") for site in witnesses), status="active", next_fetch_at=LATER)
     for _ in range(2):
         cases.add(web.site(), "local: outage, no site can be reached *; http-5xx*")
     cases.add(web.site(), DIRECT, proxy=None)
@@ -220,7 +220,9 @@ def test_a_proxy_that_reaches_nothing_gets_no_source_blamed(cases, project, web)
     assert [site.calls for site in witnesses] == [[], []]
 
 
-def test_an_own_proxy_that_reaches_nothing_is_no_outage_for_the_rest(cases, web):
+def test_an_own_proxy_that_reaches_nothing_is_no_outage_for_the_rest(cases, project, web):
+    may_have_one = web.site()
+    project.add(may_have_one.url("/"), spider="routed", status="active", next_fetch_at=LATER)
     cut_off = web.site(
         on_connect=lambda call: [call.wait(0.05), call.send("HTTP/1.1 503 No\r\n\r\n")]
     )
@@ -232,6 +234,7 @@ def test_an_own_proxy_that_reaches_nothing_is_no_outage_for_the_rest(cases, web)
     cases.add(web.site(), DIRECT, lambda call: call.wait(1) and caller(call))
     cases.add(closed(web), "connection-failed: *")
     cases.check(ROBOTSTXT_OBEY=False)
+    assert may_have_one.calls == []
 
 
 def test_env_means_the_usual_variables(cases, web, secure, proxies):

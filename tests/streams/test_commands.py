@@ -1,9 +1,11 @@
 """`probe`, `why`, `pause` and `resume` on a stream."""
 
 import json
+from contextlib import closing
 
 from tests.support.comment_services import ALL, HN
 from tests.support.project import eventually
+from tests.support.proxies import ProxyPrograms
 from tests.support.streams import await_all, begin, follow, stop
 
 
@@ -15,6 +17,14 @@ def test_a_probe_reads_one_listing(project, reddit, hackernews):
     hackernews.post(3)
     assert "Parsed 3 records" in project.run("probe", HN).stdout
     assert project.count("comments") + project.count("streams") == 0
+
+
+def test_a_stream_is_read_through_the_proxy(project, hackernews, tmp_path):
+    hackernews.post(3)
+    with closing(ProxyPrograms(tmp_path)) as proxies:
+        probe = ("probe", HN, "--spider", "comments")
+        assert "Parsed 3 records" in project.run(*probe, CRAWL_PROXY=proxies.http).stdout
+    assert "local: the proxy" in project.run(*probe, CRAWL_PROXY=proxies.http, exits=1).stdout
 
 
 def test_a_pause_stops_the_reader_and_a_resume_loses_nothing(project, reddit):
