@@ -26,6 +26,7 @@ from crawler.items import Entry, SitemapUrl, SourceInfo
 from crawler.model import meta
 from crawler.model.outcomes import ErrorClass, Failed
 from crawler.net.hooks import Engine
+from crawler.net.source_options import choose_the_way
 from crawler.spider import SourceSpider
 
 _OUTPUTS_AT_A_TIME = 1000
@@ -202,6 +203,7 @@ class GatherMiddleware:
         leg.visit.open_legs.add(leg)
         request.meta.update({meta.LEG: leg, meta.SOURCE: leg.visit.source})
         request.errback = self._errback
+        choose_the_way(request, leg.visit.source)  # robots.txt must come the same way
 
     def _spider_raised(
         self, leg: Leg, request: Request, cause: Response | Failure, error: Exception

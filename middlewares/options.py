@@ -1,7 +1,6 @@
 """Applies a source's options to each request that is made for it, and to each response."""
 
 from typing import Self
-from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -10,8 +9,7 @@ from scrapy.http import Response, TextResponse
 
 from crawler.model import meta
 from crawler.net.raw_headers import header_of
-from crawler.net.source_headers import add_source_headers, source_of
-from crawler.parsers.options import DIRECT
+from crawler.net.source_options import add_source_headers, choose_the_way, source_of
 from crawler.spider import SourceSpider
 
 
@@ -30,10 +28,7 @@ class OptionsMiddleware:
     def process_request(self, request: Request) -> None:
         if not (source := source_of(request)) or not (settings := source.settings):
             return
-        if proxy := settings.get("proxy"):
-            request.meta.setdefault(meta.PROXY, None if proxy == DIRECT else proxy)
-        if settings.get("insecure"):
-            request.meta[meta.INSECURE_HOST] = urlsplit(source.url).hostname
+        choose_the_way(request, source)
         # A browser asks many origins, so a render adds them to one request at a time.
         if "headers" in settings and not request.meta.get("playwright"):
             _restore_headers(request)  # a later middleware may have sent a copy back

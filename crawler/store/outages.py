@@ -7,14 +7,16 @@ from crawler.store.database import Connection
 from crawler.store.queues import HOLD
 
 # One source of each site. The sites that are failing now come last, and before them those that
-# may be our own. A witness is asked with none of its options, so it must not depend on them.
+# may be our own.
 _WITNESSES = """
-    SELECT site, min(coalesce(fetch_url, url)), coalesce(max(timeout_seconds), 0) FROM sources
+    SELECT site, min(coalesce(fetch_url, url)), coalesce(max(timeout_seconds), 0),
+           options ->> 'proxy', options @> '{"insecure": true}'
+    FROM sources
     WHERE enabled AND status = 'active' AND site NOT LIKE '%%.onion'
-      AND NOT options ?| '{proxy,insecure}'
+      AND spider = ANY (%(spiders)s)
       AND (NOT %(named)s OR site !~ '^[0-9.]+$|:')
       AND site NOT IN (SELECT site FROM sites WHERE is_resting(sites, %(hold)s))
-    GROUP BY site
+    GROUP BY site, 4, 5
     ORDER BY site = ANY (%(failing)s), bool_or(exempt), max(last_success_at) DESC NULLS LAST
     LIMIT %(limit)s"""
 
@@ -29,13 +31,22 @@ class Witness(NamedTuple):
     url: str
     # The budget that it is known to need, if that is not the usual one.
     seconds: float
+    # Its own proxy, or `none`, if it has that option.
+    proxy: str | None = None
+    is_insecure: bool = False
 
 
 def witnesses(
-    connection: Connection, failing: Collection[str], *, named: bool, limit: int
+    connection: Connection,
+    failing: Collection[str],
+    spiders: Collection[str],
+    *,
+    named: bool,
+    limit: int,
 ) -> dict[str, Witness]:
     """One for each of the sites that were healthy most lately. `named` leaves out literals."""
     asked = {"failing": list(failing), "named": named, "limit": limit, "hold": HOLD}
+    asked["spiders"] = list(spiders)
     return {site: Witness(*rest) for site, *rest in connection.execute(_WITNESSES, asked)}
 
 

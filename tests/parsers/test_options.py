@@ -6,7 +6,7 @@ import pytest
 
 from crawler import Source
 from crawler.model.new_source import NewSource
-from crawler.net.source_headers import is_own_origin, source_headers
+from crawler.net.source_options import is_own_origin, source_headers
 from crawler.parsers.options import (
     OPTIONS,
     ChangeEffect,

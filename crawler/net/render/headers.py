@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from scrapy import Request
 from yarl import URL
 
-from crawler.net.source_headers import source_headers, source_of
+from crawler.net.source_options import source_headers, source_of
 
 CREDENTIALS = ("Authorization", "Cookie")
 # Validators are among them, since a page can change while the HTML that builds it does not.
 _LEFT_TO_THE_BROWSER = {
     *("accept", "accept-encoding", "connection", "content-length", "host", "user-agent"),
-    *("if-modified-since", "if-none-match"),
+    *("if-modified-since", "if-none-match", "proxy-authorization"),
 }
 
 

@@ -1,17 +1,26 @@
-"""The headers that a user gave a source, and where they may go."""
+"""What a source's options add to a request: its way out, and headers for its own origin."""
 
 from collections.abc import Mapping
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from yarl import URL
 
 from crawler.model import meta
+from crawler.parsers.options import DIRECT
 from crawler.sources import Source
 
 
 def source_of(request: Request) -> Source | None:
     source = request.meta.get(meta.ON_BEHALF_OF) or request.meta.get(meta.SOURCE)
     return source if isinstance(source, Source) else None
+
+
+def choose_the_way(request: Request, source: Source) -> None:
+    if proxy := source.settings.get("proxy"):
+        request.meta.setdefault(meta.PROXY, None if proxy == DIRECT else proxy)
+    if source.settings.get("insecure"):
+        request.meta[meta.INSECURE_HOST] = urlsplit(source.url).hostname
 
 
 def source_headers(source: Source | None, url: str, cookies: str = "") -> dict[str, str]:
