@@ -65,7 +65,7 @@ ROBOTSTXT_OBEY = _env("ROBOTSTXT_OBEY", True)
 DOWNLOAD_MAXSIZE = 32 * 1024 * 1024
 DOWNLOAD_VERIFY_CERTIFICATES = True
 REDIRECT_MAX_TIMES = 10
-# One jar for all sources would grow without bound.
+# Each visit has its own cookies. Scrapy's one jar for all sources would grow without bound.
 COOKIES_ENABLED = False
 DEFAULT_REQUEST_HEADERS = {"Accept": "*/*"}
 
@@ -103,9 +103,12 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "middlewares.budget.BudgetMiddleware": 350,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
     "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
+    "middlewares.negotiate.NegotiateMiddleware": 570,
+    "middlewares.refresh.RefreshMiddleware": 580,
     "middlewares.decompress.DecompressMiddleware": 590,
     "middlewares.redirect.RedirectMiddleware": 600,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": 700,
+    "middlewares.cookies.VisitCookiesMiddleware": 710,
     "middlewares.guard.AddressGuardMiddleware": 950,
 }
 SPIDER_MIDDLEWARES_BASE = {

@@ -23,7 +23,7 @@ class BudgetMiddleware:
 
     def process_request(self, request: Request) -> None:
         budget = request.meta.get(meta.BUDGET)
-        if budget and request.meta.get("redirect_times"):
+        if budget and (request.meta.get("redirect_times") or meta.GIVEN_UP in request.meta):
             # A redirect into Tor gets Tor's budget, less what has been spent.
             budget.seconds = max(budget.seconds, self._seconds_for(request))
         else:

@@ -41,7 +41,7 @@ class ClassifyMiddleware:
         failure = failure_of(response.status, header, datetime.now(UTC))
         # A challenge is not the site's answer, so no callback may take it for one.
         if not failure or (
-            self._spider_handles(request, response.status) and not challenge_in(header)
+            spider_handles(self._spider, request, response.status) and not challenge_in(header)
         ):
             return response
         detail = failure.detail + _after_redirects(request)
@@ -79,10 +79,11 @@ class ClassifyMiddleware:
         if error is not exception:
             raise error from exception
 
-    def _spider_handles(self, request: Request, status: int) -> bool:
-        for_spider = getattr(self._spider, "handle_httpstatus_list", ())
-        handled = request.meta.get("handle_httpstatus_list", for_spider)
-        return bool(request.meta.get("handle_httpstatus_all")) or status in handled
+
+def spider_handles(spider: Spider | None, request: Request, status: int) -> bool:
+    for_spider = getattr(spider, "handle_httpstatus_list", ())
+    handled = request.meta.get("handle_httpstatus_list", for_spider)
+    return bool(request.meta.get("handle_httpstatus_all")) or status in handled
 
 
 def _after_redirects(request: Request) -> str:

@@ -40,13 +40,18 @@ class ConditionalMiddleware:
             ("If-None-Match", stored.etag),
             ("If-Modified-Since", stored.last_modified),
         ):
-            if value and _SENDABLE.fullmatch(value):
+            if meta.STUBS in request.meta:
+                request.headers.pop(name, None)  # they are of the page that led here
+            elif value and _SENDABLE.fullmatch(value):
                 request.headers[name] = value.encode("latin-1")
 
     def process_response(self, request: Request, response: Response) -> Response:
         if not (stored := _stored(request)):
             return response
         etag, modified = _validator(response, "ETag"), _validator(response, "Last-Modified")
+        if stubs := request.meta.get(meta.STUBS, ()):
+            # The next visit would send them to the stub, whose 304 would hide this document.
+            etag = modified = None
         validators, unchanged = Validators(), response.status == 304
         if unchanged:
             etag, modified = etag or stored.etag, modified or stored.last_modified
@@ -58,7 +63,8 @@ class ConditionalMiddleware:
         if self._adopts_moves and (hops := request.meta.get("redirect_urls")):
             moved_to = permanent_target([*hops, request.url], request.meta["redirect_reasons"])
         cache_control = b",".join(response.headers.getlist("Cache-Control")).decode("latin-1")
-        request.meta[meta.REPLY] = Reply(validators, unchanged, max_age(cache_control), moved_to)
+        fresh_for = max_age(cache_control, header_of(response, "Age")) if cache_control else 0
+        request.meta[meta.REPLY] = Reply(validators, unchanged, fresh_for, moved_to, stubs)
         # Nobody reads that body, so it need not wait in memory for the commit.
         return response.replace(body=b"") if unchanged and response.body else response
 

@@ -35,7 +35,7 @@ class DecompressMiddleware:
             header = b"gzip"
         if not header or not response.body:
             return response
-        names = [name.strip() for name in header.decode("latin-1").lower().split(",")]
+        names = encodings.names_in(header.decode("latin-1"))
         max_size = request.meta.get("download_maxsize", self._max_size) or sys.maxsize - 1
         share = request.meta.get(meta.SHARE)
         try:

@@ -23,9 +23,16 @@ class RedirectMiddleware(QuietRedirects):
                 require_http(urljoin(request.url, location))
             result: Request | Response = super().process_response(request, response)
         except IgnoreRequest:
-            detail = f"more than {self.max_redirect_times} redirects, the last to {location}"
-            raise FetchError(ErrorClass.FETCH_FAILED, detail) from None
+            raise too_many(self.max_redirect_times, location) from None
         except ValueError:
-            detail = f"redirected to a malformed address: {location}"
-            raise FetchError(ErrorClass.FETCH_FAILED, detail) from None
+            raise malformed(location) from None
         return result
+
+
+def too_many(most: int, location: str) -> FetchError:
+    detail = f"more than {most} redirects, the last to {location}"
+    return FetchError(ErrorClass.FETCH_FAILED, detail)
+
+
+def malformed(location: str) -> FetchError:
+    return FetchError(ErrorClass.FETCH_FAILED, f"redirected to a malformed address: {location}")

@@ -10,6 +10,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from crawler import Entry, FetchError, Source, SourceInfo, SourceSpider
+from crawler.model import meta
 from crawler.model.config import flag
 from crawler.model.outcomes import SLOW_OR_BROKEN, UNCOUNTED
 from crawler.parsers.discovery import feed_links
@@ -56,7 +57,7 @@ class FeedsSpider(SourceSpider):
 
     def request_to(self, source: Source, url: str) -> Request:
         request = super().request_to(source, url)
-        request.headers["Accept"] = ACCEPT
+        request.headers["Accept"] = request.meta[meta.USUAL_ACCEPT] = ACCEPT
         return request
 
     async def parse(self, response: Response) -> AsyncIterator[Entry | SourceInfo | Request]:

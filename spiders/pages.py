@@ -6,6 +6,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crawler import FetchError, Page, Source, SourceInfo, SourceSpider
+from crawler.model import meta
 from crawler.parsers.page import UnreadablePage, parse_page
 from crawler.util.times import DAY
 
@@ -19,7 +20,7 @@ class PagesSpider(SourceSpider):
 
     def request_for(self, source: Source) -> Request:
         request = super().request_for(source)
-        request.headers["Accept"] = ACCEPT
+        request.headers["Accept"] = request.meta[meta.USUAL_ACCEPT] = ACCEPT
         return request
 
     async def parse(self, response: Response) -> AsyncIterator[Page | SourceInfo]:

@@ -12,6 +12,7 @@ from crawler.model import meta
 from crawler.model.decisions import News
 from crawler.model.outcomes import UNCOUNTED, Failed, Rebuff
 from crawler.model.results import PartResult, Reply, VisitResult
+from crawler.net.cookies import Cookies
 from crawler.sources import Source, Validators
 from crawler.store.parts import KnownPart
 from crawler.util.text import one_line
@@ -77,6 +78,8 @@ class Visit:
         # What its follow-ups would otherwise each ask for again.
         self.known_parts: dict[str, KnownPart] | None = None
         self.robots_failures: dict[str, FetchError] = {}
+        # By the name in `meta["cookiejar"]`, which is None for most.
+        self.cookie_jars: dict[object, Cookies] = {}
         self._draft = VisitResult(
             source, failure=failure, backfill=source.is_unread, lost_leases=lost_leases
         )

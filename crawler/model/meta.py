@@ -31,12 +31,21 @@ TRACE = "revisit_trace"
 SHARE = "revisit_share"
 AWAITED = "revisit_awaited"
 
+# The Cookies that it sends and adds to, and all its jars if it belongs to no visit.
+COOKIES = "revisit_cookies"
+COOKIE_JARS = "revisit_cookie_jars"
+# The Accept that a built-in spider chose, and the headers that a server has made it give up.
+USUAL_ACCEPT = "revisit_usual_accept"
+GIVEN_UP = "revisit_given_up"
+# The text of each page that has refreshed on its way.
+STUBS = "revisit_stubs"
+
 # From the way back: the HTTP status, which is None if no answer came, and the Reply.
 STATUS = "revisit_status"
 REPLY = "revisit_reply"
 
 # What a follow-up must not inherit when it is given its parent's `meta`.
 OF_ONE_LEG = (
-    *(REVISION, SITE_REACHED, STATUS, REPLY, AWAITED),
+    *(REVISION, SITE_REACHED, STATUS, REPLY, AWAITED, GIVEN_UP, STUBS),
     *("redirect_times", "redirect_ttl", "redirect_urls", "redirect_reasons"),
 )

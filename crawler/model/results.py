@@ -20,6 +20,8 @@ class Reply:
     max_age: float = 0
     # Where permanent redirects led.
     moved_to: str | None = None
+    # The text of each page that refreshed on the way.
+    stubs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

@@ -1,4 +1,4 @@
-"""Undoes Content-Encoding, within a size limit. A cut-off stream is an error, not a short body."""
+"""Undoes Content-Encoding, within a size limit. Half a document is an error, not a short body."""
 
 import asyncio
 import re
@@ -13,6 +13,7 @@ import brotli
 from crawler.errors import FetchError
 from crawler.model.outcomes import ErrorClass
 from crawler.net.memory import SMALL_BODY, Share
+from crawler.parsers.endings import is_whole
 from crawler.util.compression import GZIP_START, TooManyMembers, gunzip, unpack_members
 
 if sys.version_info >= (3, 14):
@@ -46,6 +47,25 @@ async def decode_aside(
     return await asyncio.to_thread(decode, body, encodings, max_size)
 
 
+async def holds_a_whole_document(
+    body: bytes, content_encoding: str, max_size: int, share: Share | None
+) -> bool:
+    """For a body whose transfer has not ended as it should."""
+    names = names_in(content_encoding)
+    if GZIP_START.match(body) and not _DECODERS.keys() & names:
+        names = ["gzip"]
+    try:
+        if _DECODERS.keys() & names:
+            body = await decode_aside(body, names, max_size, share)
+    except FetchError:
+        return False
+    return is_whole(body) if len(body) <= SMALL_BODY else await asyncio.to_thread(is_whole, body)
+
+
+def names_in(content_encoding: str) -> list[str]:
+    return [name.strip() for name in content_encoding.lower().split(",")]
+
+
 def may_unpack_large(body: bytes) -> bool:
     """For a gzip file that its parser will unpack. The size in its trailer may be false."""
     if not GZIP_START.match(body):
@@ -64,7 +84,8 @@ def decode(body: bytes, encodings: Sequence[str], max_size: int) -> bytes:
     for name in layers:
         try:
             body, cut_off = _DECODERS[name](body, max_size + 1)
-            if cut_off:
+            # Some servers flush the stream and never finish it.
+            if cut_off and not is_whole(body):
                 raise EOFError("the stream is cut off")
         except (zlib.error, brotli.error, zstd.ZstdError, EOFError, TooManyMembers) as error:
             raise FetchError(ErrorClass.FETCH_FAILED, f"corrupt {name} encoding: {error}") from None

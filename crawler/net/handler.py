@@ -1,9 +1,11 @@
 """Plain fetches."""
 
+import asyncio
 import sys
 import time
 from contextlib import suppress
 from io import BytesIO
+from typing import cast
 
 import aiohttp
 from scrapy import Request
@@ -16,15 +18,19 @@ from crawler.model import meta
 from crawler.model.config import Config
 from crawler.model.outcomes import ErrorClass
 from crawler.net.budget import Budget
+from crawler.net.cookies import Cookies
 from crawler.net.dialling import Trace, current_trace
-from crawler.net.encodings import too_large
+from crawler.net.encodings import holds_a_whole_document, too_large
+from crawler.net.framing import TolerantResponse
 from crawler.net.loop_lag import LoopLag
 from crawler.net.memory import SMALL_BODY, Share
 from crawler.net.raw_headers import header_text
 from crawler.net.routes import Routes
+from crawler.parsers.http_head import LONGEST_HEAD
 
-LONGEST_HEADER = 64 * 1024
-MOST_HEADERS = 256
+MOST_HEADERS = 1000
+# After so many seconds of silence, a body is taken if the document in it is whole.
+LULL = 1
 # A connection that waits for memory goes on reading until it has twice this.
 _READ_BUFFER = 32 * 1024
 # What can still arrive once a server has given up: the most that Linux buffers at the two ends.
@@ -64,9 +70,10 @@ class HttpHandler:
         current_trace.set(trace)
         url = _url_of(request)
         route = await self._routes.route(request, url, trace)
+        cookies: Cookies | None = request.meta.get(meta.COOKIES)
         sent = [
             (header_text(name), header_text(value))
-            for name, values in request.headers.items()
+            for name, values in (_with(cookies, request) if cookies else request.headers).items()
             for value in values
         ]
         reply, body = None, b""
@@ -83,17 +90,19 @@ class HttpHandler:
                 ) as reply,
             ):
                 trace.enter("reading the body")
-                body = await self._read(reply, trace, request)
+                body = await self._read(cast(TolerantResponse, reply), trace, request)
         except (TimeoutError, FetchError, aiohttp.ClientError, aiohttp.http.HttpProcessingError):
             # An error's status says more than its broken body does.
             if reply is None or reply.status < 400:
                 raise
         request.meta["download_latency"] = budget.spent
         headers = Headers(reply.raw_headers)
+        if cookies is not None and "Set-Cookie" in reply.headers:
+            cookies.receive(request.url, headers.getlist("Set-Cookie"))
         cls = responsetypes.from_args(headers=headers, url=request.url, body=body)
         return cls(request.url, status=reply.status, headers=headers, body=body)
 
-    async def _read(self, reply: aiohttp.ClientResponse, trace: Trace, request: Request) -> bytes:
+    async def _read(self, reply: TolerantResponse, trace: Trace, request: Request) -> bytes:
         if reply.method == "HEAD" or 300 <= reply.status < 400:
             return b""
         max_size = self._max_size(request)
@@ -105,7 +114,7 @@ class HttpHandler:
         # Closing it frees the bytes, whatever keeps this frame.
         with BytesIO() as body:
             try:
-                while size := body.write(await reply.content.readany()):
+                while size := body.write(await self._more(reply, body, request)):
                     trace.received, trace.received_at = trace.received + size, time.monotonic()
                     since_waiting += size if budget.kept_waiting else 0
                     if trace.received > max_size:
@@ -123,6 +132,32 @@ class HttpHandler:
                 raise (_AskAgain if since_waiting > _IN_FLIGHT else _hung_up(budget)) from None
             return body.getvalue()
 
+    async def _more(self, reply: TolerantResponse, body: BytesIO, request: Request) -> bytes:
+        """The body's next bytes. There are none at its end, or at that of the document in it."""
+        if not reply.content.is_eof():
+            try:
+                async with asyncio.timeout(min(LULL, request.meta[meta.BUDGET].seconds / 4)):
+                    if data := await reply.content.readany():
+                        return data
+            except TimeoutError:
+                if await self._is_whole(reply, body, request):
+                    return b""
+        data = await reply.content.readany()
+        if not data and reply.broke_off and not await self._is_whole(reply, body, request):
+            raise reply.broke_off
+        return data
+
+    async def _is_whole(self, reply: TolerantResponse, body: BytesIO, request: Request) -> bool:
+        encoding = ",".join(reply.headers.getall("Content-Encoding", ()))
+        limits = self._max_size(request), request.meta.get(meta.SHARE)
+        budget: Budget = request.meta[meta.BUDGET]
+        waited = budget.waited
+        # Unpacking may wait for memory. The server had stopped by then, so it was not kept waiting.
+        with budget.paused(self._lag):
+            is_whole = await holds_a_whole_document(body.getvalue(), encoding, *limits)
+        budget.waited = waited
+        return is_whole
+
     async def close(self) -> None:
         await self._routes.close()
 
@@ -136,6 +171,14 @@ def _url_of(request: Request) -> URL:
         return url.with_user(None) if b"Authorization" in request.headers else url
     except ValueError as error:
         raise FetchError(ErrorClass.FETCH_FAILED, f"{request.url} is not a URL: {error}") from None
+
+
+def _with(cookies: Cookies, request: Request) -> Headers:
+    """A copy, since a redirect or a follow-up would take the request's own headers along."""
+    headers = request.headers.copy()
+    own = b"; ".join(headers.getlist("Cookie"))
+    headers["Cookie"] = cookies.header(request.url, own) or None
+    return headers
 
 
 def _hung_up(budget: Budget) -> FetchError:
@@ -170,8 +213,9 @@ def _new_session(connector: aiohttp.BaseConnector) -> aiohttp.ClientSession:
         timeout=aiohttp.ClientTimeout(),
         auto_decompress=False,
         skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
-        max_line_size=LONGEST_HEADER,
-        max_field_size=LONGEST_HEADER,
+        response_class=TolerantResponse,
+        max_line_size=LONGEST_HEAD,
+        max_field_size=LONGEST_HEAD,
         max_headers=MOST_HEADERS,
         read_bufsize=_READ_BUFFER,
     )

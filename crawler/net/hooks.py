@@ -8,15 +8,16 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from aiohttp import StreamReader, http_parser
 from aiohttp.connector import Connection
 from pydispatch.dispatcher import getAllReceivers, liveReceivers  # type: ignore[import-untyped]
 from scrapy import Request, Spider, signals
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.core import downloader
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares import redirect
+from scrapy.downloadermiddlewares import cookies, redirect
 from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
 from twisted.internet.defer import Deferred
@@ -27,9 +28,13 @@ from crawler.model import meta
 from crawler.model.config import Config
 from crawler.net.leftovers import drop_bodies
 from crawler.net.memory import MemoryBudget, OnWait, Share
+from crawler.net.stats import DownloadStats
+from crawler.util.urls import suffix_list
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
+
+T = TypeVar("T")
 
 _CONTEXT_NAME = "render"
 
@@ -123,6 +128,14 @@ class Downloader(downloader.Downloader):
         self._uses_slots = crawler.settings.getbool("AUTOTHROTTLE_ENABLED")
         # No signal covers every way in which a request leaves.
         self.on_leaving: Callable[[Request], None] = lambda request: None
+        # A user may have added Scrapy's own middleware for them.
+        is_counted = any(
+            kind.__name__ == "DownloaderStats"
+            for each in self.middleware.middlewares
+            for kind in type(each).__mro__
+        )
+        counts = crawler.settings.getbool("DOWNLOADER_STATS") and not is_counted
+        self._stats = DownloadStats(crawler.stats) if counts else None
 
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Any]:
         def leave(result: Any) -> Any:
@@ -139,6 +152,18 @@ class Downloader(downloader.Downloader):
         return key, slot
 
     async def _enqueue_request(self, request: Request) -> Response:
+        if not self._stats:
+            return await self._transfer(request)
+        self._stats.sent(request)
+        try:
+            response = await self._transfer(request)
+        except Exception as error:
+            self._stats.failed(error)
+            raise
+        self._stats.answered(response)
+        return response
+
+    async def _transfer(self, request: Request) -> Response:
         request.meta[meta.BEGAN] = time.monotonic()
         request.meta[meta.SITE_REACHED] = request.meta.get("download_slot")
         if self._uses_slots or not request.meta.get(meta.PACED):
@@ -228,6 +253,17 @@ class QuietRedirects(redirect.RedirectMiddleware):
     def _engine_started(self) -> None:
         """The stock method warns that there is no Referer middleware. That is on purpose."""
 
+    def follow(self, request: Request, response: Response, url: str, reason: str) -> Request:
+        """A GET of `url`, counted and stripped of logins as any redirect is."""
+        redirected = self._redirect_request_using_get(request, response, url)
+        return self._redirect(redirected, request, reason)
+
+
+def keep_stock_cookies_offline() -> None:
+    """Scrapy's cookie middleware would download the public suffix list, past the guard."""
+    split: Any = suffix_list()
+    vars(cookies)["_split_domain"] = partial(split, include_psl_private_domains=True)
+
 
 def create_crawler(command: BaseRunSpiderCommand, spider: type[Spider]) -> Crawler:
     """As Scrapy's own `crawl` does, with its warning about an output that nothing writes."""
@@ -238,6 +274,20 @@ def wrap_transport(connection: Connection, wrapper: Callable[[Any], Any]) -> Non
     """Have aiohttp write the request to `wrapper(transport)`."""
     protocol: Any = connection.protocol
     protocol.transport = wrapper(protocol.transport)
+
+
+def wrap_parser(connection: Connection, wrapper: Callable[[Any, Any], T]) -> T:
+    """Have aiohttp read the response with `wrapper(parser, protocol)`."""
+    protocol: Any = connection.protocol
+    protocol._parser = wrapped = wrapper(protocol._parser, protocol)
+    return wrapped
+
+
+def lax_chunk_reader(body: StreamReader) -> Callable[[bytes], object]:
+    """aiohttp's slower parser, which takes chunks whose lines end in a bare LF."""
+    trailers = http_parser.HeadersParser(lax=True)
+    parser = http_parser.HttpPayloadParser(body, chunked=True, lax=True, headers_parser=trailers)
+    return partial(parser.feed_data, SEP=b"\n")
 
 
 class PlaywrightMeta:

@@ -14,6 +14,9 @@ Header = Callable[[str], str | None]
 
 _SECONDS = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _MAX_AGE = re.compile(r'(?:^|[,;\s])max-age\s*=\s*"?([0-9]+)', re.IGNORECASE)
+# `no-cache="Set-Cookie"` is about that header alone.
+_NO_CACHE = re.compile(r"(?:^|[,;\s])no-(?:cache|store)\s*(?:[,;\s]|$)(?!\s*=)", re.IGNORECASE)
+_AGE = re.compile(r"\s*([0-9]+)\s*(?:,|$)")
 _FIREWALLS = {
     "x-amzn-waf-action": "AWS WAF",
     "cf-mitigated": "Cloudflare",
@@ -100,6 +103,9 @@ def seconds_to_wait(retry_after: str | None, now: datetime) -> float | None:
         return None
 
 
-def max_age(cache_control: str) -> float:
-    found = _MAX_AGE.search(cache_control)
-    return float(found[1]) if found else 0
+def max_age(cache_control: str, age: str | None = None) -> float:
+    """For how much longer the response is fresh. `age` is the time that it has spent in caches."""
+    if not (found := _MAX_AGE.search(cache_control)) or _NO_CACHE.search(cache_control):
+        return 0
+    spent = _AGE.match(age or "")
+    return max(0, float(found[1]) - (float(spent[1]) if spent else 0))

@@ -8,7 +8,7 @@ from typing import Any
 from psycopg.rows import dict_row
 
 from crawler.model.decisions import Decision, News, Receipt
-from crawler.model.results import Result, StreamResult
+from crawler.model.results import Result, StreamResult, VisitResult
 from crawler.model.state import State
 from crawler.store import parts, records, streams
 from crawler.store.database import Connection
@@ -89,6 +89,9 @@ class Transaction:
             for result in old:
                 if isinstance(result, StreamResult) and result.listed:
                     rows[result] = streams.without_deleted(connection, rows[result])
+                elif isinstance(result, VisitResult) and result.reply.stubs:
+                    for row in rows[result]:
+                        row.stubs = result.reply.stubs
             records.write(connection, (row for each in rows.values() for row in each), now)
             decisions = {}
             for result, state in old.items():

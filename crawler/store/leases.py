@@ -51,6 +51,11 @@ _LEASE_SOURCES = """
     RETURNING id, url, site, tags, timeout_seconds, lost_leases, abandoned, render, fetch_url,
               discovered, etag, last_modified, body_hash, last_error, error_count, record_count,
               extract(epoch FROM now() - read_at)::float8 AS unread_for, interval_seconds,
+              -- Format version 1 stored pages that only refresh, whose 304 would hide the real one.
+              spider = 'pages' AND (
+                  SELECT format IS NULL AND octet_length(text) <= 500
+                         AND text ~* 'redir|moved|forward|refresh|click|continue|wait|loading'
+                  FROM pages WHERE source_id = sources.id LIMIT 1) AS may_be_a_stub,
               status, incident_count, trouble_count"""
 
 _SAVE_SITES = """
@@ -232,7 +237,7 @@ def _as_source(row: Any) -> Source:
     fetch_url, validators = row.fetch_url, Validators(row.etag, row.last_modified, row.body_hash)
     if fetch_url and goes_back_to_start(row.last_error, row.error_count):
         fetch_url, validators = None, Validators()
-    elif (row.unread_for or 0) > longest_unread(row.interval_seconds):
+    elif row.may_be_a_stub or (row.unread_for or 0) > longest_unread(row.interval_seconds):
         validators = Validators(body_hash=row.body_hash)
     return Source(
         id=row.id,

@@ -56,6 +56,8 @@ class Row:
     first_seen: datetime | None = None
     # Set for `reconcile`: the stored record is in format version 1.
     meets_v1: bool = False
+    # The text of each page that refreshed on the way to this record.
+    stubs: tuple[str, ...] = ()
 
 
 def digest_of(values: Values) -> bytes:

@@ -41,6 +41,8 @@ def _merge_listings(row: Row, stored: Values, now: datetime) -> bool:
 
 
 def _text_changed(row: Row, stored: Values, now: datetime) -> bool:
+    if stored[2] in row.stubs:
+        return False  # stored by a build that did not follow its refresh
     return row.values[2] != stored[2] and not keep_if_reread(row, stored, slice(2, 3))
 
 

@@ -17,6 +17,8 @@ IDLE = "a site whose delay has ended waits five seconds more"
 STREAMS = "a stopping comment crawl loses records from its output"
 PACE = "fetches are queued twice, and no failure is classified"
 MEMORY = "large bodies are outside the memory budget, or never give it back"
+REFRESH = "a meta refresh is not followed"
+FRAMING = "malformed responses are refused"
 OUTPUT = "pipelines and -o get no records"
 
 # What we call or override, its parameters, and what breaks without it.
@@ -31,6 +33,10 @@ FUNCTIONS = [
     (f"{DOWNLOADER}._enqueue_request", "self request", PACE),
     (f"{DOWNLOADER}._get_slot", "self request spider", "a plain spider's first request waits"),
     (f"{REDIRECTS}._engine_started", "self", "each crawl warns of a missing Referer middleware"),
+    (f"{REDIRECTS}._redirect", "self redirected request reason", REFRESH),
+    (f"{REDIRECTS}._redirect_request_using_get", "self request response redirect_url", REFRESH),
+    ("aiohttp.client_reqrep:ClientResponse.start", "self connection", FRAMING),
+    ("aiohttp.http_parser:HttpPayloadParser.feed_data", "self chunk SEP CHUNK_EXT", FRAMING),
     ("scrapy.commands:BaseRunSpiderCommand._create_crawler", "self spidercls", "crawl fails"),
     ("pydispatch.dispatcher:getAllReceivers", "sender signal", OUTPUT),
     (f"{PLAYWRIGHT}._make_request_handler", f"self {ROUTE}", "a POST cannot be rendered"),
@@ -65,6 +71,13 @@ HABITS = [
     (f"{PLAYWRIGHT}.__init__", "signals.engine_started", "it may start a browser with no guard"),
     (f"{PLAYWRIGHT}.__init__", "self.abort_request", "PLAYWRIGHT_ABORT_REQUEST does nothing"),
     (f"{PLAYWRIGHT}.__init__", "self.process_request_headers", "a login leaves its origin"),
+    ("aiohttp.client_proto:ResponseHandler", "tail = self._parser.feed_data(data)", FRAMING),
+    ("aiohttp.client_proto:ResponseHandler", "self._parser.feed_eof()", FRAMING),
+    (
+        "scrapy.downloadermiddlewares.cookies:_is_public_domain",
+        "_split_domain(domain)",
+        "COOKIES_ENABLED downloads the public suffix list",
+    ),
     ("aiohttp.http_writer:StreamWriter", "self._protocol.transport", "a Latin-1 ETag is mangled"),
 ]
 

@@ -124,3 +124,22 @@ def test_retry_after(header, seconds):
 )
 def test_max_age(header, seconds):
     assert max_age(header) == seconds
+
+
+@pytest.mark.parametrize(
+    ("header", "age", "seconds"),
+    [
+        ("max-age=600", "100", 500),
+        ("max-age=600", "100, 200", 500),
+        ("max-age=600", "900", 0),
+        ("max-age=600", "-5", 600),
+        ("max-age=600", "soon", 600),
+        ("max-age=600", "9" * 400, 0),
+        ("max-age=600, No-Cache", None, 0),
+        ("no-store,max-age=600", None, 0),
+        ('no-cache="Set-Cookie", max-age=600', None, 600),
+        ('no-cache = "Set-Cookie", max-age=600', None, 600),
+    ],
+)
+def test_what_shortens_max_age(header, age, seconds):
+    assert max_age(header, age) == seconds

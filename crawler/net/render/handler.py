@@ -24,6 +24,7 @@ from crawler.net.hooks import PlaywrightMeta
 from crawler.net.loop_lag import LoopLag
 from crawler.net.raw_headers import header_of
 from crawler.net.render.browser import OnDemand
+from crawler.net.render.cookies import sharing_cookies
 from crawler.net.render.headers import CREDENTIALS, same_origin
 from crawler.net.render.navigation import BadStatus, MainResponse, Navigation, NotAPage
 from crawler.net.render.net_errors import summary
@@ -87,7 +88,7 @@ class RenderHandler:
         page.context.set_default_timeout(0)
         page.context.on("page", _close_pop_up)
         try:
-            async with budget.running(self._lag):
+            async with budget.running(self._lag), sharing_cookies(page.context, request):
                 await navigation.watch(page)
                 url, body = await Tab(page, request, navigation, limits).render(self._hooks)
         except NotAPage:
