@@ -18,9 +18,9 @@ _LEFT_TO_THE_BROWSER = {
 class AddedHeaders:
     """The request's own headers go to its origin alone, and its source's to the source's."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, own: dict[str, str]) -> None:
         self._url = request.url
-        self._own = _own_headers(request)
+        self._own = own
         self._source = source_of(request)
 
     def __bool__(self) -> bool:
@@ -34,7 +34,7 @@ class AddedHeaders:
         return headers | given if own or given else None
 
 
-def _own_headers(request: Request) -> dict[str, str]:
+def own_headers(request: Request) -> dict[str, str]:
     return {
         name.decode("latin-1").lower(): b", ".join(values).decode("utf-8", "replace")
         for name, values in request.headers.items()
