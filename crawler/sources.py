@@ -39,6 +39,8 @@ class Source:
     incident_count: int = 0
     # Its server asked it to wait last time too.
     was_throttled: bool = False
+    # Format version 1, which read less, was the last to parse it.
+    last_parsed_by_v1: bool = False
 
     def __repr__(self) -> str:
         return f"<Source {self.id} {hide_password(self.url)}>"

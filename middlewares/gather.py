@@ -183,7 +183,11 @@ class GatherMiddleware:
         visit.is_repeat(self._fingerprint(parent_request))
         if visit.is_repeat(self._fingerprint(request)) and not request.dont_filter:
             return
-        part = await self._parts.to_fetch(visit, request.url, revision) if is_part else None
+        part = (
+            await self._parts.to_fetch(visit, request.url, revision, parent.part)
+            if is_part
+            else None
+        )
         if is_part and not part:
             return
         visit.follow_ups += 1

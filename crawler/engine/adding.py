@@ -16,6 +16,7 @@ from crawler.parsers.source_list import (
 )
 from crawler.store.adding import DEFAULT_RECHECK, add_sources
 from crawler.store.database import Connection
+from crawler.store.routes import settle_routes
 from crawler.util.logs import say
 from crawler.util.text import counted, one_line
 
@@ -34,7 +35,10 @@ class Addition:
         """Store the sources, report the refusals, and return the counts as a sentence."""
         for refusal in self.refusals:
             say(f"Refused {one_line(refusal)}")
-        added = add_sources(connection, self.sources, recheck)
+        sources, notes = settle_routes(connection, self.sources)
+        for note in notes:
+            say(one_line(note))
+        added = add_sources(connection, sources, recheck)
         counts = {"changed": added.changed, "already there": added.unchanged}
         counts["refused"] = len(self.refusals)
         rest = "".join(f", {number:,} {label}" for label, number in counts.items() if number)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 
 from scrapy import Spider
 
@@ -10,6 +11,7 @@ from crawler.errors import RevisitError
 from crawler.model.new_source import NewSource
 from crawler.store import rollouts
 from crawler.store.database import Connection
+from crawler.store.routes import without_route
 from crawler.util.text import counted
 
 logger = logging.getLogger(__name__)
@@ -45,6 +47,8 @@ def _defaults_of(spider: Spider | type[Spider]) -> list[NewSource]:
         targets = [targets] if isinstance(targets, str) else list(targets or ())
         if not all(isinstance(target, str) for target in targets):
             raise TypeError("it must be a list of URLs")
-        return read_targets(targets, NewSource(""), [spider.name], spider.name).sources
+        sources = read_targets(targets, NewSource(""), [spider.name], spider.name).sources
+        # They were always seeded without it, and nobody is there to be told of a double.
+        return [replace(source, url=without_route(source.url)) for source in sources]
     except (RevisitError, TypeError) as error:
         raise RevisitError(f"default_sources of {spider.name}: {error}") from None

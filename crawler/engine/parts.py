@@ -3,6 +3,7 @@
 from crawler.engine.visits import Part, Visit
 from crawler.engine.worker import Worker
 from crawler.store.parts import KnownPart, known_parts
+from crawler.store.upgrades import was_taken_for_a_page
 
 
 class Parts:
@@ -12,7 +13,9 @@ class Parts:
         self._store = worker.new_thread() if worker else None
         self._worker = worker
 
-    async def to_fetch(self, visit: Visit, url: str, revision: str) -> Part | None:
+    async def to_fetch(
+        self, visit: Visit, url: str, revision: str, parent: Part | None
+    ) -> Part | None:
         if visit.known_parts is None:
             visit.known_parts = await self._load(visit.source.id)
         known = visit.known_parts.get(url, KnownPart())
@@ -21,7 +24,16 @@ class Parts:
             return None
         if revision == known.revision and (revision or known.is_of_this_round):
             return None
+        if url not in visit.known_parts and not visit.source.is_unread:
+            # It is only now that it can be read, so what it holds is no news.
+            is_old = parent is not None and parent.known.is_backfill
+            known = KnownPart(is_backfill=is_old or await self._was_unread(visit.source.id, url))
         return Part(visit, url, revision, known)
+
+    async def _was_unread(self, source_id: int, url: str) -> bool:
+        if not (self._worker and (store := self._store)):
+            return False
+        return await self._worker.persist(lambda: store.run(was_taken_for_a_page, source_id, url))
 
     async def _load(self, source_id: int) -> dict[str, KnownPart]:
         if not (self._worker and (store := self._store)):

@@ -5,6 +5,7 @@ SOURCE = "source"
 CACHED_ROBOTS = "cached_robotstxt"
 REVISION = "revision"
 SCROLLS = "render_scrolls"
+FRAMES = "render_frames"
 PROXY = "proxy"
 
 # The request's Leg, which ties it to a visit.
@@ -34,9 +35,13 @@ AWAITED = "revisit_awaited"
 # From the way back: the HTTP status, which is None if no answer came, and the Reply.
 STATUS = "revisit_status"
 REPLY = "revisit_reply"
+# A rendered page without the frames and shadow roots that were written into the body.
+BARE_HTML = "revisit_bare_html"
+# The address of a frame that should have been written in, and did not arrive.
+MISSING_FRAME = "revisit_missing_frame"
 
 # What a follow-up must not inherit when it is given its parent's `meta`.
 OF_ONE_LEG = (
-    *(REVISION, SITE_REACHED, STATUS, REPLY, AWAITED),
+    *(REVISION, SITE_REACHED, STATUS, REPLY, AWAITED, BARE_HTML, MISSING_FRAME),
     *("redirect_times", "redirect_ttl", "redirect_urls", "redirect_reasons"),
 )

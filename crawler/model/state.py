@@ -51,3 +51,4 @@ class State:
     site: str | None = None
     fetch_url: str | None = None
     discovered: bool = False
+    format: int | None = None

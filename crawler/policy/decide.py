@@ -7,6 +7,7 @@ from datetime import datetime
 from crawler.items import Page, SitemapUrl
 from crawler.model.decisions import Attempt, Decision, News, PartState
 from crawler.model.outcomes import UNCOUNTED, Failed, Succeeded
+from crawler.model.rereading import FORMAT
 from crawler.model.results import PartResult, Result, StreamResult, VisitResult
 from crawler.model.state import State
 from crawler.policy.schedule import Rules, after_stream_step, after_visit
@@ -82,6 +83,7 @@ def _after_reading(old: State, result: VisitResult, now: datetime, *, had_proble
         old,
         last_success_at=now,
         read_at=old.read_at if result.http_status == 304 else now,
+        format=old.format if reply.unchanged else FORMAT,
         title=title,
         ttl_seconds=ttl,
         etag=validators.etag,

@@ -24,7 +24,7 @@ _LOCK = """
            trouble_count, miss_count, interval_seconds, record_count, pinned, exempt, next_rule,
            last_detail, render_error, last_fetched_at, last_success_at, lost_leases, read_at,
            title, ttl_seconds, etag, last_modified, body_hash, site, fetch_url, discovered,
-           incident, incident_count
+           incident, incident_count, format
     FROM sources WHERE id = ANY (%s) AND lease_owner = %s
     FOR NO KEY UPDATE SKIP LOCKED"""
 
@@ -46,7 +46,7 @@ _UPDATE = """
         etag = given.etag, last_modified = given.last_modified, body_hash = given.body_hash,
         site = given.site, fetch_url = given.fetch_url, discovered = given.discovered,
         incident = given.incident, incident_count = given.incident_count,
-        lease_owner = given.lease_owner,
+        format = given.format, lease_owner = given.lease_owner,
         lease_until = CASE WHEN given.lease_owner IS NOT NULL THEN now() + %(lease)s END
     FROM json_populate_recordset(NULL::sources, %(sources)s) AS given
     WHERE sources.id = given.id"""

@@ -51,7 +51,7 @@ _LEASE_SOURCES = """
     RETURNING id, url, site, tags, timeout_seconds, lost_leases, abandoned, render, fetch_url,
               discovered, etag, last_modified, body_hash, last_error, error_count, record_count,
               extract(epoch FROM now() - read_at)::float8 AS unread_for, interval_seconds,
-              status, incident_count, trouble_count"""
+              status, incident_count, trouble_count, format"""
 
 _SAVE_SITES = """
     INSERT INTO sites AS old (site, lease_owner, ready_at, cooldown_until, ready_for)
@@ -229,11 +229,13 @@ def resting_sites(connection: Connection, spider: str) -> list[SiteTimes]:
 
 
 def _as_source(row: Any) -> Source:
-    fetch_url, validators = row.fetch_url, Validators(row.etag, row.last_modified, row.body_hash)
+    # The same body may hold more than version 1 found in it.
+    body_hash = row.body_hash if row.format else None
+    fetch_url, validators = row.fetch_url, Validators(row.etag, row.last_modified, body_hash)
     if fetch_url and goes_back_to_start(row.last_error, row.error_count):
         fetch_url, validators = None, Validators()
     elif (row.unread_for or 0) > longest_unread(row.interval_seconds):
-        validators = Validators(body_hash=row.body_hash)
+        validators = Validators(body_hash=body_hash)
     return Source(
         id=row.id,
         url=row.url,
@@ -248,6 +250,7 @@ def _as_source(row: Any) -> Source:
         worked_as_added=row.record_count is not None and not row.discovered,
         was_throttled=row.last_error == ErrorClass.THROTTLED and row.trouble_count > 0,
         is_unread=row.record_count is None,
+        last_parsed_by_v1=row.record_count is not None and not row.format,
         status=row.status,
         incident_count=incidents_in_a_row(row.last_error, row.incident_count),
     )

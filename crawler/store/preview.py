@@ -32,6 +32,7 @@ def load_source(connection: Connection, source_id: int) -> tuple[Source, State] 
         fetch_url=None if goes_back else row["fetch_url"],
         worked_as_added=row["record_count"] is not None and not row["fetch_url"],
         was_throttled=row["last_error"] == ErrorClass.THROTTLED and row["trouble_count"] > 0,
+        last_parsed_by_v1=row["record_count"] is not None and not row["format"],
         is_unread=row["record_count"] is None,
     )
     return source, State(**{name: row[name] for name in _STATE})

@@ -51,6 +51,8 @@ class Row:
     values: Values
     item: Any
     notes: Values = ()
+    # What format version 1 read from the same bytes, if that was less.
+    v1_values: Values | None = None
     # Set by `write`.
     is_new: bool = False
     first_seen: datetime | None = None

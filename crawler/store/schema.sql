@@ -63,7 +63,9 @@ CREATE TABLE sources (
     incident         text,
     incident_count   integer NOT NULL DEFAULT 0,
     -- How many 5xx have asked for a wait since its last success.
-    unavailable_count integer NOT NULL DEFAULT 0
+    unavailable_count integer NOT NULL DEFAULT 0,
+    -- The format version that last parsed it. Null for version 1.
+    format           smallint
 ) WITH (fillfactor = 80);  -- room on the page for lease renewals
 
 -- Hashed, because a b-tree cannot hold a long URL.

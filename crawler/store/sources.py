@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from crawler.store.database import Connection, Rows, scalar, stream
+from crawler.store.routes import stored_without_route
 from crawler.util.urls import hide_password
 
 SOURCE_FIELDS = [
@@ -135,11 +136,13 @@ def find_sources(connection: Connection, selection: Selection) -> list[Found]:
 def stored_urls(connection: Connection, spellings: list[str]) -> list[str]:
     """The URLs, as added, of the sources that one URL names.
 
-    Failing an exact match, it may be where a source has moved or was found, or a URL as we show
-    it, with its password hidden. No index serves those two.
+    Failing an exact match, it may have been stored without its route. Or it is where a source has
+    moved or was found, or a URL with its password hidden. No index serves those two.
     """
     if exact := find_sources(connection, Selection(urls=spellings)):
         return [source.url for source in exact]
+    if bare := stored_without_route(connection, spellings[0]):
+        return bare
     is_masked = any("***@" in each for each in spellings)
     candidates = connection.execute(_MOVED_OR_WITH_LOGIN, [spellings, is_masked])
     return [

@@ -10,11 +10,12 @@ from itemadapter import ItemAdapter
 
 from crawler.items import Entry, Page, SitemapUrl
 from crawler.model.comment import Comment
+from crawler.model.rereading import FORMAT, FullerEntry, FullerPage, MisplacedUrl, fields_of
 from crawler.policy.identity import likeness, without_scheme
 from crawler.sources import Source
 from crawler.store.identity import rekey_entries
 from crawler.store.records import Row, Table, Values, digest_of, key_of
-from crawler.store.upgrades import FORMAT, follow_rereadings, keep_if_reread
+from crawler.store.upgrades import follow_rereadings, keep_if_reread
 from crawler.util.jsonable import jsonable
 from crawler.util.text import storable
 
@@ -86,6 +87,10 @@ def rows_of(
 
 
 def _to_row(source: Source, item: Any, backfill: bool) -> Row:
+    if isinstance(item, FullerEntry | FullerPage):
+        return _fuller_row(source, item, backfill)
+    if isinstance(item, MisplacedUrl):
+        item, backfill = SitemapUrl(**fields_of(item)), backfill or source.last_parsed_by_v1
     notes: Values = (backfill, FORMAT)
     if isinstance(item, Entry):
         values = _entry(item)
@@ -106,6 +111,14 @@ def _to_row(source: Source, item: Any, backfill: bool) -> Row:
         table, values, notes = RECORDS, _record(item), (backfill,)
         name = values[0]
     return Row(table, source.id, key_of(name), digest_of(values), values, item, notes)
+
+
+def _fuller_row(source: Source, item: FullerEntry | FullerPage, backfill: bool) -> Row:
+    plain = Entry(**fields_of(item)) if isinstance(item, Entry) else Page(**fields_of(item))
+    was_dropped = isinstance(item, FullerEntry) and item.was_dropped
+    row = _to_row(source, plain, backfill or (was_dropped and source.last_parsed_by_v1))
+    row.v1_values = _to_row(source, replace(plain, **item.formerly), backfill).values
+    return row
 
 
 def _entry(entry: Entry) -> Values:

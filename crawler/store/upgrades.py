@@ -7,9 +7,7 @@ from collections.abc import Sequence
 
 from crawler.policy.upgrades import NOT_SKELETON, are_same_bytes, fingerprints, is_reread, skeleton
 from crawler.store.database import Connection
-from crawler.store.records import Row, Values
-
-FORMAT = 2
+from crawler.store.records import Row, Values, key_of
 
 # A name that depends on the reading: it is not ASCII, or it ends in a digest of text and dates.
 _UNSTEADY = {"entries": "[^ -~]|(^|#)[0-9a-f]{32}$", "urls": "[^ -~]"}
@@ -22,6 +20,7 @@ _OLD_URLS = """
     SELECT key, url, url, lastmod, news_title, news_date FROM urls
     WHERE source_id = %s AND format IS NULL AND url ~ %s
       AND regexp_replace(url, %s, '', 'g') = ANY (%s)"""
+_IS_OLD_URL = "SELECT FROM urls WHERE source_id = %s AND key = %s AND format IS NULL"
 _REKEY_ENTRY = """
     UPDATE entries SET key = %s, first_key = coalesce(first_key, key)
     WHERE source_id = %s AND key = %s"""
@@ -29,12 +28,24 @@ _REKEY_URL = "UPDATE urls SET key = %s WHERE source_id = %s AND key = %s"
 
 
 def keep_if_reread(row: Row, stored: Values, compared: slice = slice(None)) -> bool:
-    """Whether only the reading differs. The row then has the stored text, and any new dates."""
-    if not (row.meets_v1 and is_reread(_fields(stored)[compared], _fields(row.values)[compared])):
+    """Whether only the reading differs. The row then has the stored text, and what was gained."""
+    if not row.meets_v1:
+        return False
+    if row.v1_values:
+        # The id is left out, since it may be a digest of the fields. What was gained is stored.
+        then = _fields((stored[0], *row.v1_values[1:]))
+        if is_reread(_fields(stored)[compared], then[compared]):
+            return True
+    if not is_reread(_fields(stored)[compared], _fields(row.values)[compared]):
         return False
     kept = tuple(new if old is None else old for old, new in zip(stored, row.values, strict=True))
     row.values = stored if kept == stored else _fields(kept)
     return True
+
+
+def was_taken_for_a_page(connection: Connection, source_id: int, url: str) -> bool:
+    """Whether version 1 stored this sitemap's URL, where it should have read the file."""
+    return connection.execute(_IS_OLD_URL, [source_id, key_of(url)]).fetchone() is not None
 
 
 def follow_rereadings(connection: Connection, rows: Sequence[Row]) -> bool:
@@ -70,7 +81,7 @@ def _moves(connection: Connection, table: str, rows: list[Row]) -> list[tuple[by
             gone[mark][key] = _fields(tuple(stored))
     moves = []
     for row, url in unknown.items() if gone else ():
-        name, *fields = _fields(row.values)
+        name, *fields = _fields(row.v1_values or row.values)
         alike = (pair for mark in fingerprints(url) for pair in gone.get(mark, {}).items())
         for key, (old_name, *old_fields) in alike:
             if key not in taken and (

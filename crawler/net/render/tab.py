@@ -15,6 +15,7 @@ from crawler.model.outcomes import ErrorClass
 from crawler.net.dialling import Trace
 from crawler.net.encodings import too_large
 from crawler.net.hooks import PlaywrightMeta
+from crawler.net.render.frames import Frames
 from crawler.net.render.listeners import Listeners
 from crawler.net.render.navigation import PAGE_TYPES, EmptyPage, Navigation, NotAPage
 from crawler.net.render.net_errors import summary
@@ -91,8 +92,13 @@ class Tab:
         for _ in range(self._limits.scrolls):
             if not await self._scroll():
                 break
+        frames = None
+        if self._request.meta.get(meta.FRAMES):
+            self._attempt.enter("waiting for frames")
+            frames = Frames(self._page, self._navigation.session)
+            await self._wait_for(frames)
         self._attempt.enter("reading the page")
-        return await self._read()
+        return await self._read(frames)
 
     @property
     def _spare(self) -> float:
@@ -133,11 +139,27 @@ class Tab:
                 return True
         return False
 
-    async def _read(self) -> tuple[str, bytes]:
+    async def _wait_for(self, frames: Frames) -> None:
+        """For those that are lazy or came late. One that never arrives fails nothing."""
+        until = self._loop.time() + self._spare / 2
+        if await frames.find():
+            return
+        while self._loop.time() < until:
+            await asyncio.sleep(_POLL)
+            if await frames.find():
+                break
+        await asyncio.sleep(min(self._limits.settle, self._spare))
+
+    async def _read(self, frames: Frames | None) -> tuple[str, bytes]:
         most = self._limits.max_size
         while True:
             document = self._navigation.parsed
             seen = document and await self._evaluate(f"{_READ}({most:d})")
+            whole = None
+            if seen and frames and not seen["large"]:
+                await frames.find()
+                whole = await frames.html(most)
+                self._request.meta[meta.MISSING_FRAME] = frames.missing
             # If not, the page is on its way to another, or to an error that is about to be told.
             if seen and document is self._navigation.parsed:
                 if seen["url"].startswith(("http:", "https:")):
@@ -150,9 +172,11 @@ class Tab:
         if seen["empty"] and self._navigation.offered:
             self._navigation.document = self._navigation.offered
             raise NotAPage
-        if seen["empty"]:
+        if seen["empty"] and not whole:
             raise EmptyPage
-        body = seen["html"].encode("utf-8", "replace")
+        if whole:
+            self._request.meta[meta.BARE_HTML] = seen["html"]
+        body = (whole or seen["html"]).encode("utf-8", "replace")
         if seen["large"] or 0 < most < len(body):
             raise too_large(most)
         return seen["url"], body

@@ -7,16 +7,18 @@ import re
 from lxml import etree
 
 from crawler.parsers.charset import decode
+from crawler.parsers.drawings import DRAWING_ATTRIBUTES, sanitize_drawing
 from crawler.parsers.feed.names import local_name
 from crawler.parsers.html_tokens import VOID_TAGS
 from crawler.parsers.links import rebase, web_url
 from crawler.parsers.markup import ATTRIBUTE_NAMES, escape, plain_text, sanitize, text_or_html
-from crawler.parsers.text import one_line
+from crawler.parsers.text import one_line, printable
 from crawler.parsers.xml import Element
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _LINK_ATTRIBUTES = ("href", "src", "poster")
 _WRAPPED = re.compile(r"\s*+<!\[CDATA\[(.*)\]\]>\s*+", re.S)
+_NEVER_TEXT = ("image/", "audio/", "video/", "application/pdf")
 
 
 def base_of(element: Element, outer_base: str) -> str:
@@ -61,10 +63,42 @@ class HtmlReader:
         return self._sanitized
 
 
-def _read(element: Element, default_type: str, base: str) -> tuple[str, str]:
+def encoded_text(element: Element) -> str | None:
+    """What base64 holds, if that is text. Atom 1.0 implies base64 by the media type alone."""
+    declared = _declared_type(element)
+    is_implied = "/" in declared and not declared.startswith("text/") and "xml" not in declared
+    if declared.startswith(_NEVER_TEXT) or not (is_implied or element.get("mode") == "base64"):
+        return None
+    digits = "".join(_own_text(element).split()).rstrip("=")
+    try:
+        text = base64.b64decode(digits + "=" * (-len(digits) % 4), validate=True).decode()
+    except ValueError:
+        return None
+    return None if "\0" in text else printable(text)
+
+
+def last_resort_html(element: Element, default_type: str, outer_base: str) -> str | None:
+    """For a field of which `HtmlReader` leaves nothing to see: base64, SVG or MathML."""
+    base = base_of(element, outer_base)
+    if text := encoded_text(element):
+        if _declared_type(element).startswith("text/plain"):
+            return escape(text)
+        return sanitize(text, base) or sanitize_drawing(text)
+    kind, value = _read(element, default_type, base, DRAWING_ATTRIBUTES)
+    return sanitize_drawing(value) if kind == "html" else None
+
+
+def _declared_type(element: Element) -> str:
+    return (element.get("type") or "").partition(";")[0].strip().lower()
+
+
+def _read(
+    element: Element, default_type: str, base: str, kept: frozenset[str] = ATTRIBUTE_NAMES
+) -> tuple[str, str]:
+    """`kept` names the attributes that child elements keep."""
     if not len(element) and not element.keys():
         return default_type, _own_text(element)
-    declared = (element.get("type") or "").partition(";")[0].strip().lower()
+    declared = _declared_type(element)
     if "html" in declared:
         kind = "html"
     elif declared in ("text", "plain") or declared.startswith("text/"):
@@ -76,7 +110,7 @@ def _read(element: Element, default_type: str, base: str) -> tuple[str, str]:
 
     if len(element):
         return "html", _inner_html(
-            element, base, text_is_html=kind == "html" and "xhtml" not in declared
+            element, base, kept, text_is_html=kind == "html" and "xhtml" not in declared
         )
     value = _own_text(element)
     if element.get("mode") == "base64":
@@ -87,7 +121,7 @@ def _read(element: Element, default_type: str, base: str) -> tuple[str, str]:
     return kind, value
 
 
-def _inner_html(field: Element, base: str, *, text_is_html: bool) -> str:
+def _inner_html(field: Element, base: str, kept: frozenset[str], *, text_is_html: bool) -> str:
     """Write child elements as HTML. lxml would keep prefixes, and `<a/>` would stay open."""
     wrapper = field[0]
     if (
@@ -113,7 +147,7 @@ def _inner_html(field: Element, base: str, *, text_is_html: bool) -> str:
         name = local_name(element)
         if event == "start":
             bases.append(base_of(element, bases[-1]))
-            attributes = _attributes(element, bases[-1] if bases[-1] != base else None)
+            attributes = _attributes(element, kept, bases[-1] if bases[-1] != base else None)
             parts.append(f"<{name}{attributes}>{own_text(element.text, at_top=False)}")
         else:
             bases.pop()
@@ -122,11 +156,11 @@ def _inner_html(field: Element, base: str, *, text_is_html: bool) -> str:
     return "".join(parts)
 
 
-def _attributes(element: Element, own_base: str | None) -> str:
+def _attributes(element: Element, kept: frozenset[str], own_base: str | None) -> str:
     written = {}
     for key in map(str, element.keys()):
         name = key.lower()
-        if name in ATTRIBUTE_NAMES and name not in written:
+        if name in kept and name not in written:
             value = element.get(key, "")
             if own_base and name in _LINK_ATTRIBUTES:
                 value = web_url(value, own_base) or value

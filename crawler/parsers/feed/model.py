@@ -45,9 +45,13 @@ def make_enclosures(
     return list(by_url.values())
 
 
+def is_blank(entry: Entry) -> bool:
+    return not entry.id and entry == _BLANK
+
+
 def finish_entries(entries: Iterable[Entry], feed_author: str | None) -> list[Entry]:
     """Leave out entries that hold nothing, and credit the feed's author where none is named."""
-    kept = [entry for entry in entries if entry.id or entry != _BLANK]
+    kept = [entry for entry in entries if not is_blank(entry)]
     if feed_author and len(feed_author) <= MAX_INHERITED_AUTHOR:
         for entry in kept:
             entry.author = entry.author or feed_author

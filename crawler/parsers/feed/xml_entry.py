@@ -1,15 +1,24 @@
 """One RSS item or Atom entry. Publishers mix the vocabularies, so one reader serves both."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 
 from crawler.items import Entry
+from crawler.model.rereading import FullerEntry, fields_of
 from crawler.parsers.dates import parse_date
-from crawler.parsers.feed.constructs import HtmlReader, as_plain_text, text_of
-from crawler.parsers.feed.model import join_names
+from crawler.parsers.feed.constructs import (
+    HtmlReader,
+    as_plain_text,
+    encoded_text,
+    last_resort_html,
+    text_of,
+)
+from crawler.parsers.feed.model import is_blank, join_names
 from crawler.parsers.feed.names import Children, Names
 from crawler.parsers.feed.xml_links import read_links
-from crawler.parsers.markup import text_or_html
+from crawler.parsers.markup import plain_text, text_or_html
 from crawler.parsers.text import one_line
 from crawler.parsers.xml import Element
 
@@ -36,6 +45,8 @@ _CONTENTS = {
     "xhtml:body": "html",
     "rss:content": "html",
 }
+_RARE_CONTENTS = {"rss:body": "html", "rss:fullitem": "html"}
+_LONGEST_EMPTY_HTML = 200
 _IDS = ("rss:guid", "atom:id", "rss:id")
 _AUTHORS = ("atom:author", "dc:creator", "rss:author", "itunes:author")
 _PUBLISHED = (
@@ -58,17 +69,50 @@ def read_entry(element: Element, names: Names, base: str) -> Entry:
     guid = _guid(fields) or one_line(element.get(_RDF_ABOUT) or element.get("rdf:about") or "")
     url, enclosures = read_links(fields, guid, base)
     html = HtmlReader()
-    return Entry(
+    entry = Entry(
         id=guid or "",
         url=url,
         title=read_title(fields),
         author=read_author(fields, names) or _source_author(fields, names),
         published=_date(fields, _PUBLISHED),
         updated=_date(fields, _UPDATED),
-        summary=_html(fields, _SUMMARIES, html, base),
-        content=_html(fields, _CONTENTS, html, base),
+        summary=_html(fields, _SUMMARIES, html.read, base),
+        content=_html(fields, _CONTENTS, html.read, base),
         enclosures=enclosures,
     )
+    return _with_last_resorts(entry, fields, base)
+
+
+def _with_last_resorts(entry: Entry, fields: Children, base: str) -> Entry:
+    """Fill in the fields that show nothing. Format version 1 left those as they are."""
+    found: dict[str, Any] = {}
+    if not entry.title and (title := encoded_title(fields)):
+        found["title"] = title
+    for name, candidates in (("summary", _SUMMARIES), ("content", _CONTENTS)):
+        if _shows_nothing(read := getattr(entry, name)):
+            markup = _html(fields, candidates, last_resort_html, base)
+            if markup and markup != read:
+                found[name] = markup
+    if not (entry.summary or entry.content or "content" in found) and (
+        markup := _html(fields, _RARE_CONTENTS, HtmlReader().read, base)
+    ):
+        found["content"] = markup
+    if not found:
+        return entry
+    formerly = {name: getattr(entry, name) for name in found}
+    return FullerEntry(**fields_of(entry) | found, formerly=formerly, was_dropped=is_blank(entry))
+
+
+def _shows_nothing(markup: str | None) -> bool:
+    if not markup:
+        return True
+    is_short = len(markup) <= _LONGEST_EMPTY_HTML and markup.startswith("<")
+    return is_short and " src=" not in markup and not plain_text(markup)
+
+
+def encoded_title(fields: Children) -> str | None:
+    texts = filter(None, map(encoded_text, fields.get("atom:title", ())))
+    return text_or_html(next(texts, ""))
 
 
 def read_title(fields: Children) -> str | None:
@@ -120,9 +164,14 @@ def _date(fields: Children, candidates: tuple[str, ...]) -> datetime | None:
     return None
 
 
-def _html(fields: Children, candidates: dict[str, str], html: HtmlReader, base: str) -> str | None:
+def _html(
+    fields: Children,
+    candidates: dict[str, str],
+    read: Callable[[Element, str, str], str | None],
+    base: str,
+) -> str | None:
     for name, default_type in candidates.items():
         for element in fields.get(name, ()):
-            if markup := html.read(element, default_type, base):
+            if markup := read(element, default_type, base):
                 return markup
     return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crawler.parsers.feed.constructs import base_of, text_of
 from crawler.parsers.feed.model import Feed, NotAFeed, finish_entries
 from crawler.parsers.feed.names import Names, local_name
-from crawler.parsers.feed.xml_entry import read_author, read_entry, read_title
+from crawler.parsers.feed.xml_entry import encoded_title, read_author, read_entry, read_title
 from crawler.parsers.text import whole_number
 from crawler.parsers.xml import Document, Element, Vocabulary
 
@@ -27,13 +27,16 @@ def read_xml_feed(document: Document, base: str) -> Feed:
     if root_name == "entry":
         return _read_lone_entry(document, names, base)
 
+    if root_name == "channel" and _is_cdf(root, names):
+        raise NotAFeed("a Channel Definition Format (CDF) file, which is not read")
+
     channels = names.children(root).get("rss:channel")
     header = names.children(channels[0] if channels else root)
     entries = finish_entries(
         (read_entry(element, names, own) for element, own in _entry_elements(root, names, base)),
         read_author(header, names) if is_atom else None,
     )
-    title = read_title(header)
+    title = read_title(header) or encoded_title(header)
     if not entries:
         if document.cut_off:
             raise NotAFeed("XML that is cut off before its first whole entry")
@@ -42,6 +45,16 @@ def read_xml_feed(document: Document, base: str) -> Feed:
     minutes = whole_number(text_of(header["rss:ttl"][0])) if "rss:ttl" in header else None
     ttl = min(minutes, MAX_TTL_MINUTES) * 60 if minutes else None
     return Feed(title, ttl, entries, document.cut_off)
+
+
+def _is_cdf(channel: Element, names: Names) -> bool:
+    """It keeps links and dates in attributes, and calls a description an abstract."""
+    parts = [channel, *names.children(channel).get("rss:item", ())]
+    return any(
+        "rss:abstract" in names.children(part)
+        or any(str(key).lower() in ("href", "lastmod") for key in part.attrib)
+        for part in parts
+    )
 
 
 def _read_lone_entry(document: Document, names: Names, base: str) -> Feed:

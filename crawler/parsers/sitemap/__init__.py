@@ -53,6 +53,7 @@ def _read_feed(body: bytes, url: str, listing: SitemapBuilder) -> None:
         raise SitemapTooLarge(f"a feed over the limit of {LARGEST_FEED // 2**20} MiB")
     feed = parse_feed(body, url, "text/xml; charset=utf-8")
     listing.cut_off |= feed.cut_off
+    listing.is_feed = True
     for entry in feed.entries:
         if entry.url:
             listing.add_url(entry.url, entry.updated or entry.published)

@@ -26,7 +26,7 @@ class SitemapBuilder:
         self._children: dict[str, Child] = {}
         self._entries = self._characters = self._unusable = 0
         self._example = ""
-        self.cut_off = False
+        self.cut_off = self.is_feed = False
 
     def add_url(
         self,
@@ -67,7 +67,10 @@ class SitemapBuilder:
             example = f', such as "{self._example}"' if self._example else ""
             problems.append(f"{subject} no usable URL{example}")
         return Sitemap(
-            list(self._urls.values()), list(self._children.values()), "; ".join(problems) or None
+            list(self._urls.values()),
+            list(self._children.values()),
+            "; ".join(problems) or None,
+            self.is_feed,
         )
 
     def _usable(self, location: str) -> str | None:

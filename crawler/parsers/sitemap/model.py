@@ -29,3 +29,4 @@ class Sitemap:
     urls: list[SitemapUrl]
     children: list[Child]
     problem: str | None = None
+    is_feed: bool = False

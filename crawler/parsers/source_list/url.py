@@ -26,6 +26,8 @@ _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
 _PORT = re.compile(r":[0-9]{1,5}")
 _DOMAIN_OR_IP = re.compile(r".+\.[a-z][a-z0-9-]+\.?|(?:[0-9]+\.){3}[0-9]+|\[.+|localhost")
 _FILE_NAME = re.compile(r".+\.(?:atom|csv|gz|html?|jsonl?|ndjson|opml|php|rss|tsv|txt|xlsx?|xml)")
+# A fragment that picks a page of an app, not a place in a page or a tracker's tag.
+_ROUTE = re.compile(r"[/!].*|(?!:~:|utm_|xtor=)[^\s/=?]*+[/=?]\S*")
 _SPACE = re.compile(r"\s")
 _SECOND_URL = re.compile(r"\s(?:https?|feed)://", re.IGNORECASE)
 _NOT_A_URL = "not a URL: write it like https://example.com/feed"
@@ -69,7 +71,9 @@ def _normalise(text: str) -> str:
         raise ValueError("the URL holds a character that was lost in decoding: use UTF-8")
     if _SECOND_URL.search(text):
         raise ValueError("more than one URL: give each on a line of its own")
-    scheme, rest = _split_scheme(text.partition("#")[0].rstrip())
+    address, _, fragment = text.partition("#")
+    route = f"#{fragment}" if _ROUTE.fullmatch(fragment) and address == address.rstrip() else ""
+    scheme, rest = _split_scheme(address.rstrip())
     parts = _PARTS.fullmatch(rest)
     assert parts  # every group may be empty
     user, host, port, path = parts.groups("")
@@ -85,7 +89,7 @@ def _normalise(text: str) -> str:
     url = f"{scheme or 'https'}://{user}{ascii_host}{port}{path}"
     if user:
         _check_login(url)
-    return _SPACE.sub(lambda space: quote(space[0]), url)
+    return _SPACE.sub(lambda space: quote(space[0]), url + route)
 
 
 def _split_scheme(text: str) -> tuple[str, str]:
