@@ -56,8 +56,8 @@ class Handover:
         url = hide_password(receipt.result.source.url)
         failed_before = self._failed.count
         self._passed.add(len(receipt.fresh), [receipt])
-        for record, first_seen in receipt.fresh:
-            _stamp(record, url, first_seen, receipt.result.backfill)
+        for record, first_seen, backfill in receipt.fresh:
+            _stamp(record, url, first_seen, backfill)
             if isinstance(record, Page):
                 record.changed_at = receipt.committed_at
             self._passing[id(record)] = receipt

@@ -64,8 +64,8 @@ class Receipt:
     result: Result
     decision: Decision | None = None
     news: News = News()  # noqa: RUF009
-    # The records that proved new or changed, each with the time it was first seen.
-    fresh: tuple[tuple[Any, datetime], ...] = ()
+    # The new or changed records, each with when it was first seen and whether it is backfill.
+    fresh: tuple[tuple[Any, datetime, bool], ...] = ()
     committed_at: datetime | None = None
 
     @property

@@ -92,7 +92,9 @@ class Transaction:
             records.write(connection, (row for each in rows.values() for row in each), now)
             decisions = {}
             for result, state in old.items():
-                fresh = tuple((row.item, row.first_seen) for row in rows[result] if row.first_seen)
+                fresh = tuple(
+                    (r.item, r.first_seen, r.is_backfill) for r in rows[result] if r.first_seen
+                )
                 news = records.news_of(rows[result], made[result][1])
                 decisions[result] = self._decide(state, result, news, now)
                 receipts[result] = Receipt(result, decisions[result], news, fresh, now)

@@ -59,6 +59,10 @@ class Row:
     # Set for `reconcile`: the stored record is in format version 1.
     meets_v1: bool = False
 
+    @property
+    def is_backfill(self) -> bool:
+        return bool(self.notes and self.notes[0])
+
 
 def digest_of(values: Values) -> bytes:
     return key_of("\0".join(["\1" if value is None else str(value) for value in values]))

@@ -1,6 +1,6 @@
 """What reading a sitemap gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from crawler.items import SitemapUrl
@@ -29,4 +29,4 @@ class Sitemap:
     urls: list[SitemapUrl]
     children: list[Child]
     problem: str | None = None
-    is_feed: bool = False
+    is_feed: bool = field(default=False, compare=False)
