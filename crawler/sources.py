@@ -41,6 +41,8 @@ class Source:
     incident_count: int = 0
     # Its server asked it to wait last time too.
     was_throttled: bool = False
+    # Format version 1, which read less, was the last to parse it.
+    last_parsed_by_v1: bool = False
     # What `--option` gave it, for its spider.
     options: Mapping[str, str] = field(default_factory=dict, hash=False)
     # Those of revisit's own options that are set and have no field here. They hold secrets.

@@ -51,6 +51,8 @@ class Row:
     values: Values
     item: Any
     notes: Values = ()
+    # What format version 1 read from the same bytes, if that was less.
+    v1_values: Values | None = None
     # Set by `write`.
     is_new: bool = False
     first_seen: datetime | None = None
@@ -58,6 +60,10 @@ class Row:
     meets_v1: bool = False
     # The text of each page that refreshed on the way to this record.
     stubs: tuple[str, ...] = ()
+
+    @property
+    def is_backfill(self) -> bool:
+        return bool(self.notes and self.notes[0])
 
 
 def digest_of(values: Values) -> bytes:

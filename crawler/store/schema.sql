@@ -67,7 +67,9 @@ CREATE TABLE sources (
 
     -- The user's own name for it, and the options that have no column. They hold secrets.
     name             text,
-    options          jsonb NOT NULL DEFAULT '{}'
+    options          jsonb NOT NULL DEFAULT '{}',
+    -- The format version that last parsed it. Null for version 1.
+    format           smallint
 ) WITH (fillfactor = 80);  -- room on the page for lease renewals
 
 -- Hashed, because a b-tree cannot hold a long URL.

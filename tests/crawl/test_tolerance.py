@@ -162,6 +162,7 @@ def test_pages_that_refresh(project, web):
     project.add(old, spider="pages")
     project.crawl("-s", "METAREFRESH_ENABLED=0", spider="pages")
     assert project.sql("UPDATE pages SET format = NULL RETURNING text") == [("Redirecting",)]
+    project.sql("UPDATE sources SET read_at = now() - interval '8 days'")
     project.add(*texts, spider="pages")
     project.make_due()
 
