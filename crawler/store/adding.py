@@ -27,7 +27,7 @@ _INSERT = """
     INSERT INTO sources (
         url, spider, site, tags, exempt, render, pinned, interval_seconds, timeout_seconds,
         enabled, title, status, last_error, last_detail, error_count,
-        last_fetched_at, last_success_at, next_fetch_at, name, options)
+        last_fetched_at, last_success_at, next_fetch_at, own_name, options)
     SELECT url, spider, site, tags, coalesce(exempt, false), coalesce(render, false),
            coalesce(every > 0, false),
            coalesce(nullif(coalesce(every, interval_seconds), 0), %(shortest)s),
@@ -49,7 +49,7 @@ _INSERT = """
     ON CONFLICT DO NOTHING"""
 
 _STORED_OPTIONS = """
-    SELECT url, spider, options::text, name
+    SELECT url, spider, options::text, own_name
     FROM unnest(%s::text[], %s::text[]) AS given (given_url, spider)
     JOIN sources USING (spider) WHERE md5(url) = md5(given_url)"""
 
@@ -64,7 +64,7 @@ _CHANGE = """
                         OR NOT (drops_tags OR ARRAY[tag] <@ untags))
                || ARRAY(SELECT tag FROM unnest(given.tags) AS tag
                         WHERE tag <> ALL (old.tags)) AS tags,
-               CASE WHEN given.options IS NULL THEN old.name
+               CASE WHEN given.options IS NULL THEN old.own_name
                     ELSE given.options ->> 'name' END AS name,
                coalesce(given.options - 'name', old.options) AS options,
                restarts, rereads OR (given.render <> old.render) IS TRUE AS rereads,
@@ -89,17 +89,17 @@ _CHANGE = """
                              (old.exempt, old.render, old.pinned, old.interval_seconds,
                               old.timeout_seconds) AS differs) AS compared
         WHERE differs OR (wanted.tags, wanted.name, wanted.options)
-                         IS DISTINCT FROM (old.tags, old.name, old.options)
+                         IS DISTINCT FROM (old.tags, old.own_name, old.options)
         ORDER BY id FOR NO KEY UPDATE OF old
     ), labelled AS (
-        UPDATE sources SET tags = changed.tags, name = changed.name, options = changed.options
+        UPDATE sources SET tags = changed.tags, own_name = changed.name, options = changed.options
         FROM changed WHERE sources.id = changed.id AND NOT restart
     ), restarted AS (
         UPDATE sources
         SET tags = changed.tags, exempt = changed.exempt, pinned = changed.pinned,
             interval_seconds = changed.interval_seconds, timeout_seconds = changed.timeout_seconds,
             render = changed.render, render_error = NULL,
-            name = changed.name, options = changed.options,
+            own_name = changed.name, options = changed.options,
             -- An unchanged file may give another text when it is asked for or read another way.
             etag = CASE WHEN NOT rereads THEN etag END,
             last_modified = CASE WHEN NOT rereads THEN last_modified END,

@@ -41,8 +41,9 @@ _PAGE = SQL("""
                         ELSE url END AS seen_url,
                    CASE WHEN title LIKE '%%@%%' THEN regexp_replace(title, %(login)s, '://', 'g')
                         ELSE title END AS seen_title,
-                   CASE WHEN name LIKE '%%@%%' THEN regexp_replace(name, %(login)s, '://', 'g')
-                        ELSE name END AS seen_name) AS derived
+                   CASE WHEN own_name LIKE '%%@%%'
+                        THEN regexp_replace(own_name, %(login)s, '://', 'g')
+                        ELSE own_name END AS seen_name) AS derived
         WHERE (%(spider)s = '' OR spider = %(spider)s)
           AND (%(error)s = '' OR last_error = %(error)s)
           AND (%(site)s = '' OR site = %(site)s)
@@ -60,8 +61,8 @@ _PAGE = SQL("""
                    ELSE strpos(lower(seen_url COLLATE "C"), %(q)s) > 0
                      OR strpos(lower(seen_title COLLATE "C"), %(q)s) > 0
                      OR strpos(lower(seen_name COLLATE "C"), %(q)s) > 0 END)
-    SELECT id, url, name, title, spider, enabled, status, last_error, last_detail, error_count,
-           last_fetched_at, next_fetch_at, rank, total, ahead
+    SELECT id, url, own_name AS name, title, spider, enabled, status, last_error, last_detail,
+           error_count, last_fetched_at, next_fetch_at, rank, total, ahead
     FROM (SELECT count(*) AS total, count(*) FILTER (WHERE is_ahead) AS ahead FROM found) AS counts
     LEFT JOIN ((SELECT id, rank FROM found WHERE is_ahead
                 ORDER BY rank {direction}, id {direction} LIMIT %(size)s) AS page

@@ -66,7 +66,7 @@ CREATE TABLE sources (
     unavailable_count integer NOT NULL DEFAULT 0,
 
     -- The user's own name for it, and the options that have no column. They hold secrets.
-    name             text,
+    own_name         text,
     options          jsonb NOT NULL DEFAULT '{}',
     -- The format version that last parsed it. Null for version 1.
     format           smallint

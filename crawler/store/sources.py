@@ -24,7 +24,7 @@ _LIST = """
     SELECT url, spider, enabled, status, last_error, last_detail, error_count, interval_seconds,
            last_fetched_at, last_success_at, next_fetch_at, id, site, title, tags,
            CASE WHEN pinned THEN interval_seconds END AS every, timeout_seconds AS timeout,
-           exempt, render, name, options::text
+           exempt, render, own_name AS name, options::text
     FROM sources WHERE is_selected(sources, %s) ORDER BY id LIMIT %s"""
 
 _COUNT = "SELECT count(*) FROM sources WHERE is_selected(sources, %s)"

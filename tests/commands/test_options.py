@@ -12,7 +12,7 @@ FLAGS = [
     *("--proxy", f"socks5://{SECRET}:{SECRET}@proxy.test:1080", "--encoding", "koi8-r"),
     *("--park-after", "3", "--option", "q=a,b"),
 ]
-STORED = "SELECT url, name, options FROM sources ORDER BY url"
+STORED = "SELECT url, own_name AS name, options FROM sources ORDER BY url"
 
 
 def test_options_are_shown_without_secrets_and_survive_each_export(project):
@@ -70,7 +70,7 @@ def test_only_a_change_to_what_is_read_drops_the_validators(project):
     ):
         assert project.run("add", URL, *flags).stdout == "Added 0 sources, 1 changed.\n"
         assert project.sql(state) == [after]
-    assert project.sql("SELECT name, tags, options FROM sources") == [
+    assert project.sql("SELECT own_name AS name, tags, options FROM sources") == [
         ("Mine", ["b"], {"park_after": 3, "headers": {"A": "b"}})
     ]
 
@@ -81,7 +81,7 @@ def test_unset_takes_the_name_of_every_option(project):
     names = "name header proxy insecure encoding park-after option every timeout exempt render tags"
     project.run("add", URL, "--spider=feeds", "--tag=b", *(f"--unset={n}" for n in names.split()))
     assert project.sql(
-        "SELECT name, options, pinned, timeout_seconds, exempt, render, tags FROM sources"
+        "SELECT own_name, options, pinned, timeout_seconds, exempt, render, tags FROM sources"
     ) == [(None, {}, False, None, False, False, ["b"])]
 
 

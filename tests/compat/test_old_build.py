@@ -1,6 +1,8 @@
 """The first release keeps running on a database that today's code has migrated."""
 
 import json
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -54,6 +56,20 @@ def test_it_crawls_exports_and_reports(project, old, sites):
     assert {"edition-2", "edition-3"} <= old_entries.keys() == entries.keys()
     for id_, entry in old_entries.items():
         assert entry.items() <= entries[id_].items()
+
+
+def test_its_dispatcher_finds_every_spider(project, old):
+    """Its statement has an alias that a new column of `sources` could capture."""
+    for spider in "abc":
+        project.add("https://example.org/", spider=spider)
+    code = """if True:
+        import os, psycopg
+        from crawler.store.fleet import spiders_with_sources
+        print(*spiders_with_sources(psycopg.connect(os.environ["CRAWL_DATABASE_URL"])))"""
+    found = subprocess.check_output(
+        [sys.executable, "-c", code], cwd=old.folder, env=old.environment, text=True
+    )
+    assert found == "a b c\n"
 
 
 def test_its_inserts_need_none_of_the_new_columns(project):

@@ -96,6 +96,21 @@ def test_connections_that_were_swallowed_are_tried_again(project, web):
     assert parked(project) == {hangs}
 
 
+def test_a_worker_that_met_a_silence_clears_one_that_could_not_see_it(project, web):
+    healthy = {"status": "active", "last_success_at": "2001-01-01"}
+    page = web.url(hang)
+    project.add(page, spider="pages", **healthy)
+    project.add(web.url("<p>Text"), spider="pages", **healthy)
+    project.start("crawl", "pages", CRAWL_FETCH_TIMEOUT=1, ROBOTSTXT_OBEY=0).wait()
+    assert parked(project) == {page}
+    project.add(*(hanging := [web.url(hang) for _ in range(2)]), **healthy)
+    # As if it had failed while they do.
+    project.sql("UPDATE attempts SET attempted_at = now() + interval '3 s'")
+    project.crawl(CRAWL_FETCH_TIMEOUT=1)
+    assert parked(project) == set(hanging)
+    assert project.source(page).incident == "timeout"
+
+
 def test_a_witness_that_answers_late_convicts_nobody(project, web):
     over, site, witness = threading.Event(), web.site(), web.site()
     late = held_until(over, FEED)

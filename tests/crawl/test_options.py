@@ -113,7 +113,9 @@ def test_options_reach_a_spider_and_each_of_its_requests(project, web):
     assert records[plain.url("/")]["options"] == {}
     own = {"proxy": proxy, "revisit_insecure_host": home.address}
     chosen = {"/chosen": own | {"proxy": "http://chosen.test:1"}}
-    assert seen(home) == dict.fromkeys(["/robots.txt", "/", "/next"], own) | chosen
+    # robots.txt is asked for again by the way that the spider chose.
+    assert json.loads(home.calls[0].headers["x-seen"]) == own
+    assert seen(home) == {"/": own, "/next": own, "/robots.txt": chosen["/chosen"]} | chosen
     assert seen(other) == dict.fromkeys(["/robots.txt", "/next"], own)
     assert seen(direct) == {"/robots.txt": {"proxy": None}, "/": {"proxy": None}}
     assert seen(plain) == {"/robots.txt": {}, "/": {}}

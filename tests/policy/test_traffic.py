@@ -19,6 +19,10 @@ def answers(count, began=0, received=30 * KB, step=0.001):
     return [Transfer(f"a{n}", began + n * step, began + 9, False, received) for n in range(count)]
 
 
+def healthy(transfers):
+    return [each._replace(was_healthy=True) for each in transfers]
+
+
 def traffic_of(transfers, traffic=None):
     traffic = traffic or Traffic(budget=10)
     for each in sorted(transfers, key=lambda each: each.ended):
@@ -83,6 +87,11 @@ def test_the_limit_grows_back_only_while_fetches_have_room():
         (timeouts(50, sites=4), False, False),
         (timeouts(50) + answers(25, began=0.0005, step=0.002), False, False),
         (timeouts(1), True, True),
+        (healthy(timeouts(2)), False, True),
+        (healthy(timeouts(1)), False, False),
+        (healthy(timeouts(3, sites=1)), False, False),
+        (healthy(timeouts(2, received=10)), False, False),
+        (healthy(timeouts(2)) + answers(1, began=0.0005), False, False),
     ],
 )
 def test_a_silence_gives_one_more_try(transfers, is_witnessed, is_silence):
