@@ -1,5 +1,6 @@
 """Name look-ups that cannot hold up each other, or the exit of the process."""
 
+import _thread
 import asyncio
 import errno
 import socket
@@ -36,7 +37,8 @@ class ThreadResolver(AbstractResolver):
                 answer.set_exception(error)
 
         try:
-            threading.Thread(target=look_up, name="dns", daemon=True).start()
+            # `Thread.start` would block the event loop until a busy machine has run the thread.
+            _thread.start_new_thread(look_up, ())
         except RuntimeError as error:
             answer.set_exception(OSError(errno.EAGAIN, str(error)))
         return await asyncio.wrap_future(answer)
