@@ -95,12 +95,20 @@ def test_a_drawing_does_nothing(root, inside):
         f"<html><script>a()</script><pre>Notice: no key</pre>{DECLARATION}",
         f"[2026-01-01 10:00] Deprecated: old call\n{DECLARATION}",
         f'{{"debug": true}}{DECLARATION}',
+        f"<!-- cached <feed> \n{DECLARATION}",
+        f"{DECLARATION}<!-- a --><!--",
+        pytest.param(f"<!-- {rss(*range(100))} -->", id="an old feed in a long comment"),
     ],
 )
 def test_a_misleading_prologue(prologue):
     for feed in (rss(1), atom("<id>1</id>")):
         assert entries(prologue + feed) == entries(feed)
     assert [url.url for url in parse_sitemap((prologue + urlset(URL)).encode(), URL).urls] == [URL]
+
+
+def test_a_comment_left_open_does_not_end_with_one_in_the_feed():
+    for feed in (rss(1, 2), atom("<id>1</id>", "<id>2</id>")):
+        assert entries("<!-- cached " + feed.replace(">", "><!-- a -->", 1)) == entries(feed)
 
 
 def test_a_json_feed_after_a_page():
@@ -111,6 +119,7 @@ def test_a_json_feed_after_a_page():
     ("body", "cause"),
     [
         (f"<html><pre>{rss(1)}</pre></html>", "an HTML page"),
+        (f"<html><script><!-- {rss(1)}", "an HTML page"),
         (f"<html><script>feed = {JSON}</script></html>", "an HTML page"),
         ('{"contents": "<?xml version=\\"1.0\\"?><rss><channel>"}', "not a JSON Feed"),
         ('<CHANNEL><TITLE>A</TITLE><ITEM HREF="/a"><TITLE>B</TITLE></ITEM></CHANNEL>', "CDF"),

@@ -33,10 +33,8 @@ def _start_of_feed(utf8: bytes) -> int:
     """An index into the bytes. The whole body is decoded only if its opening has no feed."""
     text = utf8[:_OPENING_BYTES].decode(errors="ignore")
     try:
-        start = find_feed(text)
+        start = find_feed(f"{text}-->")  # a comment that is open here may be closed later
     except NotAFeed:
-        if len(utf8) <= _OPENING_BYTES:
-            raise
         text = utf8.decode()
         start = find_feed(text)
     return len(text[:start].encode())

@@ -12,7 +12,7 @@ _JSON_FEED_AFTER_JUNK = re.compile(r'\{\s*+"(?:version|title|items|user_comment)
 _DECLARATION = re.compile(r'<\?xml\s++version="1')
 _SAMPLE_TAGS = ("script", "textarea", "pre", "code", "xmp", "svg", "template")
 _LANDMARK = re.compile(
-    r"<!--.*?(?:-->|\Z)"
+    r"<!--(?P<comment>.*?)(?P<closed>-->|\Z)"
     r"""|<!ENTITY\s[^"'<>]*+(?:"[^"]*+"?|'[^']*+'?)?"""
     r"|<(?P<page>!doctype\s++html|html|head|body)(?=[\s>])"
     r"|<(?P<page_end>/html|\?xml)(?=[\s>])"
@@ -25,7 +25,7 @@ FEED_ROOTS = ("rss", "feed", "rdf")
 _BARE_ROOTS = ("entry", "channel")
 # A root that is one even inside a page, such as that of a server's warning.
 _SURE_ROOT = re.compile(
-    r"<rss\b[^<>]*+>\s*+<channel[\s>]"
+    r"<rss\b[^<>]*+>\s*+<(?:channel[\s>]|!--)"
     r"|<[^<>]{1,2000}?(?:/2005/Atom|/atom/ns#|purl\.org/rss/1\.0/|/schemas/sitemap/[\d.]+)[\"']",
     re.I,
 )
@@ -44,7 +44,10 @@ def find_feed(text: str, roots: tuple[str, ...] = FEED_ROOTS) -> int:
     open_samples: set[str] = set()
     page_end = 0
     for mark in _LANDMARK.finditer(text):
-        if mark["page"]:
+        if mark["comment"]:
+            if not open_samples and (start := _root_in_open_comment(mark, roots)):
+                return start
+        elif mark["page"]:
             is_page = in_page = True
         elif mark["page_end"]:
             # A declaration inside a page starts a feed, unless the page may be quoting one.
@@ -69,6 +72,19 @@ def find_feed(text: str, roots: tuple[str, ...] = FEED_ROOTS) -> int:
     if page_end and not in_page and (json_start := _SURE_JSON_FEED.search(text, page_end)):
         return json_start.start()
     raise NotAFeed(_describe(text, first_element, is_page=is_page))
+
+
+def _root_in_open_comment(comment: re.Match[str], roots: tuple[str, ...]) -> int | None:
+    """One that was left open runs to the end, or takes the `-->` of a comment in the feed."""
+    text, (start, end) = comment.string, comment.span("comment")
+    if (next_comment := text.find("<!--", start, end)) >= 0:
+        end = next_comment
+    elif comment["closed"]:
+        return None
+    for mark in _LANDMARK.finditer(text, start, end):
+        if (mark["local"] or "").lower() in roots and _SURE_ROOT.match(text, mark.start()):
+            return mark.start()
+    return None
 
 
 def _describe(text: str, first_element: str | None, *, is_page: bool) -> str:
