@@ -10,6 +10,7 @@ from scrapy.http import Response
 from crawler.model import meta
 from crawler.net import encodings
 from crawler.net.raw_headers import header_of
+from crawler.net.source_options import source_headers, source_of
 from crawler.policy.responses import challenge_in
 from middlewares.classify import spider_handles
 
@@ -32,12 +33,14 @@ class NegotiateMiddleware:
         ):
             return response
         given_up = request.meta.get(meta.GIVEN_UP, ())
+        of_source = source_headers(source_of(request), request.url)
         # A header with any other value is the user's, and stays.
         for name, ours, plain in (
             ("Accept", request.meta.get(meta.USUAL_ACCEPT), "*/*"),
             ("Accept-Encoding", encodings.ACCEPTED.decode(), None),
         ):
-            if ours and name not in given_up and request.headers.get(name) == ours.encode():
+            is_ours = ours and request.headers.get(name) == ours.encode()
+            if is_ours and name not in given_up and name.lower() not in of_source:
                 again = request.replace(dont_filter=True)
                 again.headers[name] = plain
                 again.meta[meta.GIVEN_UP] = (*given_up, name)

@@ -12,7 +12,6 @@ from crawler.errors import FetchError
 from crawler.model import meta
 from crawler.model.outcomes import ErrorClass
 from crawler.net.handler import HttpHandler
-from crawler.net.tunnels import Tunnels
 
 if TYPE_CHECKING:
     from crawler.net.render import RenderHandler
@@ -25,19 +24,17 @@ class DownloadHandler:
         self,
         http: HttpHandler,
         renderer: Callable[[], "RenderHandler"],
-        tunnels: Tunnels,
         on_own_proxy: Callable[[], None],
     ) -> None:
         self._http = http
         self._renderer = renderer
-        self._tunnels = tunnels
         self._on_own_proxy = on_own_proxy
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         wiring = Wiring.from_crawler(crawler)
         on_own_proxy = wiring.work.witnesses.note_own_proxy if wiring.work else lambda: None
-        return cls(wiring.http, lambda: wiring.renderer, Tunnels(wiring.config), on_own_proxy)
+        return cls(wiring.http, lambda: wiring.renderer, on_own_proxy)
 
     async def download_request(self, request: Request) -> Response:
         if request.meta.get(meta.PROXY):
@@ -50,7 +47,8 @@ class DownloadHandler:
             if trace and trace.awaits_proxy:
                 kind = error.error if isinstance(error, FetchError) else None
                 timed_out = isinstance(error, TimeoutError) or kind is ErrorClass.TIMEOUT
-                await self._tunnels.require_alive(trace.proxy, trace, timed_out=timed_out)
+                tunnels = self._http.routes.tunnels
+                await tunnels.require_alive(trace.proxy, trace, timed_out=timed_out)
             raise
 
     async def close(self) -> None:

@@ -18,7 +18,6 @@ TIMEOUT = "revisit_timeout"
 ON_BEHALF_OF = "revisit_on_behalf_of"
 # Its name is looked up even if the answer is cached.
 FRESH_LOOKUP = "revisit_fresh_lookup"
-INSECURE_HOST = "revisit_insecure_host"
 # While it is downloaded: its headers as they were before its source's own were added.
 PLAIN_HEADERS = "revisit_plain_headers"
 

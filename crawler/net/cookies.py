@@ -13,6 +13,7 @@ from urllib.request import Request as UrlRequest
 from scrapy import Request
 
 from crawler.errors import SourceTrouble
+from crawler.model import meta
 from crawler.util.urls import suffix_list
 
 # Both are Chromium's limits, the first for one domain.
@@ -55,14 +56,10 @@ class Cookies:
         for each in self._parse(url, [line + ("; Secure" if cookie.get("secure") else "")]):
             self._keep(each)
 
-    def header(self, url: str, own: bytes) -> bytes:
-        """The Cookie header for `url`. The request's `own` wins where both have a name."""
+    def header(self, url: str) -> bytes:
         self._catch_up()
         self._jar.add_cookie_header(asking := _asking(url))
-        kept = asking.get_header("Cookie", "").encode("latin-1").split(b"; ")
-        taken = {_name(pair) for pair in own.split(b";")}
-        pairs = [own.rstrip(b"; "), *(pair for pair in kept if _name(pair) not in taken)]
-        return b"; ".join(filter(None, pairs))
+        return asking.get_header("Cookie", "").encode("latin-1")
 
     def all(self) -> list[Cookie]:
         self._catch_up()
@@ -104,6 +101,20 @@ class Cookies:
             del self._oldest_first[oldest := next(iter(self._oldest_first))]
             with suppress(KeyError):  # it has expired
                 self._jar.clear(*oldest)
+
+
+def cookie_header(request: Request) -> bytes:
+    """Its visit's cookies, and those of its own header."""
+    own = b"; ".join(request.headers.getlist("Cookie"))
+    cookies: Cookies | None = request.meta.get(meta.COOKIES)
+    return merged(cookies.header(request.url), own) if cookies else own
+
+
+def merged(weaker: bytes, stronger: bytes) -> bytes:
+    """Two Cookie headers as one. The second wins where both have a name."""
+    taken = {_name(pair) for pair in stronger.split(b";")}
+    kept = (pair.strip() for pair in weaker.split(b";") if _name(pair) not in taken)
+    return b"; ".join(filter(None, [*kept, stronger]))
 
 
 class _Answer(Message):

@@ -18,7 +18,7 @@ from crawler.model import meta
 from crawler.model.config import Config
 from crawler.model.outcomes import ErrorClass
 from crawler.net.budget import Budget
-from crawler.net.cookies import Cookies
+from crawler.net.cookies import Cookies, cookie_header
 from crawler.net.dialling import Trace, current_trace
 from crawler.net.encodings import holds_a_whole_document, too_large
 from crawler.net.framing import TolerantResponse
@@ -47,7 +47,7 @@ class HttpHandler:
     def __init__(self, config: Config, lag: LoopLag) -> None:
         self._lag = lag
         self._config = config
-        self._routes = Routes(config, _new_session)
+        self.routes = Routes(config, _new_session)
 
     async def download_request(self, request: Request) -> Response:
         budget: Budget = request.meta[meta.BUDGET]
@@ -69,11 +69,11 @@ class HttpHandler:
         trace.wants_fresh_lookup = meta.FRESH_LOOKUP in request.meta
         current_trace.set(trace)
         url = _url_of(request)
-        route = await self._routes.route(request, url, trace)
+        route = await self.routes.route(request, url, trace)
         cookies: Cookies | None = request.meta.get(meta.COOKIES)
         sent = [
             (header_text(name), header_text(value))
-            for name, values in (_with(cookies, request) if cookies else request.headers).items()
+            for name, values in (_with_cookies(request) if cookies else request.headers).items()
             for value in values
         ]
         reply, body = None, b""
@@ -159,7 +159,7 @@ class HttpHandler:
         return is_whole
 
     async def close(self) -> None:
-        await self._routes.close()
+        await self.routes.close()
 
 
 def _url_of(request: Request) -> URL:
@@ -173,11 +173,10 @@ def _url_of(request: Request) -> URL:
         raise FetchError(ErrorClass.FETCH_FAILED, f"{request.url} is not a URL: {error}") from None
 
 
-def _with(cookies: Cookies, request: Request) -> Headers:
+def _with_cookies(request: Request) -> Headers:
     """A copy, since a redirect or a follow-up would take the request's own headers along."""
     headers = request.headers.copy()
-    own = b"; ".join(headers.getlist("Cookie"))
-    headers["Cookie"] = cookies.header(request.url, own) or None
+    headers["Cookie"] = cookie_header(request) or None
     return headers
 
 

@@ -17,7 +17,7 @@ from scrapy import Request, Spider, signals
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.core import downloader
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares import cookies, redirect
+from scrapy.downloadermiddlewares import redirect
 from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
 from twisted.internet.defer import Deferred
@@ -261,6 +261,9 @@ class QuietRedirects(redirect.RedirectMiddleware):
 
 def keep_stock_cookies_offline() -> None:
     """Scrapy's cookie middleware would download the public suffix list, past the guard."""
+    # It imports tldextract, which most commands do without.
+    from scrapy.downloadermiddlewares import cookies
+
     split: Any = suffix_list()
     vars(cookies)["_split_domain"] = partial(split, include_psl_private_domains=True)
 

@@ -6,8 +6,8 @@ import ssl
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import aiohttp
 from scrapy import Request
@@ -20,9 +20,11 @@ from crawler.model.outcomes import ErrorClass
 from crawler.net.dialling import IN_HANDSHAKE, GuardedConnector, Trace, current_trace
 from crawler.net.hooks import connect_through
 from crawler.net.tls import insecure_context, is_insecure, usual_context
-from crawler.net.tunnels import Tunnels, check_forwarded
 from crawler.util.proxies import ProxyRules, ProxyServer, parse_proxy
 from crawler.util.urls import is_onion
+
+if TYPE_CHECKING:
+    from crawler.net.tunnels import Tunnels
 
 NewSession = Callable[[aiohttp.BaseConnector], aiohttp.ClientSession]
 PROXY_LOGIN = "Proxy-Authorization"
@@ -71,8 +73,13 @@ class Routes:
         _raise_descriptor_limit()
         self._config = config
         self._new_session = new_session
-        self._tunnels = Tunnels(config)
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
+
+    @cached_property
+    def tunnels(self) -> "Tunnels":
+        from crawler.net.tunnels import Tunnels  # most crawls use no proxy
+
+        return Tunnels(self._config)
 
     async def route(self, request: Request, url: URL, trace: Trace) -> Route:
         arguments: dict[str, Any] = {}
@@ -86,7 +93,7 @@ class Routes:
             # Most proxies allow CONNECT only to port 443.
             if url.scheme == "http" and not proxy.is_socks:
                 arguments["proxy"] = str(proxy)
-                arguments["raise_for_status"] = partial(_check_forwarded, proxy, trace)
+                arguments["raise_for_status"] = partial(self.tunnels.check_reply, proxy, trace)
         if (is_proxied := bool(proxy)) not in self._sessions:
             connector = GuardedConnector(self._config.allowed_networks)
             if is_proxied:
@@ -100,7 +107,7 @@ class Routes:
         request.headers.popall(PROXY_LOGIN, None)
         if forwards and trace.proxy.authorization:
             request.headers[PROXY_LOGIN] = trace.proxy.authorization
-        _, writer = await self._tunnels.open(
+        _, writer = await self.tunnels.open(
             trace.proxy, host, request.port or 0, trace, forwards=forwards
         )
         if isinstance(request.ssl, ssl.SSLContext):
@@ -118,14 +125,6 @@ class Routes:
     async def close(self) -> None:
         for session in self._sessions.values():
             await session.close()
-
-
-async def _check_forwarded(proxy: ProxyServer, trace: Trace, reply: aiohttp.ClientResponse) -> None:
-    try:
-        check_forwarded(proxy, reply.status, reply.headers.get, trace)
-    except FetchError:
-        reply.close()
-        raise
 
 
 def _raise_descriptor_limit() -> None:

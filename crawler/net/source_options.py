@@ -7,6 +7,7 @@ from scrapy import Request
 from yarl import URL
 
 from crawler.model import meta
+from crawler.net.cookies import cookie_header, merged
 from crawler.parsers.options import DIRECT
 from crawler.sources import Source
 
@@ -23,23 +24,20 @@ def choose_the_way(request: Request, source: Source) -> None:
         request.meta[meta.INSECURE_HOST] = urlsplit(source.url).hostname
 
 
-def source_headers(source: Source | None, url: str, cookies: str = "") -> dict[str, str]:
+def source_headers(source: Source | None, url: str, cookies: bytes = b"") -> dict[str, bytes]:
     """Those for `url`, by lower-case name. `cookies` is the Cookie that it would have had."""
     given: Mapping[str, str] = source.settings.get("headers", {}) if source else {}
     if not (source and given and is_own_origin(source.url, url)):
         return {}
-    headers = {name.lower(): value for name, value in given.items()}
+    headers = {name.lower(): value.encode() for name, value in given.items()}
     if cookies and "cookie" in headers:
         # One that the server has set since is the newer.
-        pairs = (pair.strip() for pair in f"{headers['cookie']};{cookies}".split(";"))
-        headers["cookie"] = "; ".join({p.partition("=")[0]: p for p in pairs if p}.values())
+        headers["cookie"] = merged(headers["cookie"], cookies)
     return headers
 
 
 def add_source_headers(request: Request) -> None:
-    cookies = b"; ".join(request.headers.getlist("Cookie")).decode("utf-8", "surrogateescape")
-    for name, value in source_headers(source_of(request), request.url, cookies).items():
-        request.headers[name] = value.encode("utf-8", "surrogateescape")
+    request.headers.update(source_headers(source_of(request), request.url, cookie_header(request)))
 
 
 def is_own_origin(home: str, url: str) -> bool:

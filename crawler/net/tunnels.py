@@ -13,6 +13,7 @@ from email.parser import BytesHeaderParser
 from ipaddress import IPv4Address, ip_address
 
 import aiohappyeyeballs
+from aiohttp import ClientResponse
 
 from crawler.errors import FetchError
 from crawler.model.config import Config
@@ -70,6 +71,13 @@ class Tunnels:
                 raise
         trace.reached_network = True
         return reader, writer
+
+    async def check_reply(self, proxy: ProxyServer, trace: Trace, reply: ClientResponse) -> None:
+        try:
+            check_forwarded(proxy, reply.status, reply.headers.get, trace)
+        except FetchError:
+            reply.close()
+            raise
 
     async def require_alive(self, proxy: ProxyServer, trace: Trace, *, timed_out: bool) -> None:
         """HTTP has no greeting, so a frozen proxy looks like a slow site until it is asked this."""

@@ -112,8 +112,10 @@ def test_options_reach_a_spider_and_each_of_its_requests(project, web):
     assert (records[url]["text"], records[url]["options"]) == (WORD, options)
     assert records[plain.url("/")]["options"] == {}
     own = {"proxy": proxy, "revisit_insecure_host": home.address}
-    chosen = {"/chosen": own | {"proxy": "http://chosen.test:1"}}
-    assert seen(home) == dict.fromkeys(["/robots.txt", "/", "/next"], own) | chosen
+    # Each proxy fetches a robots.txt of its own, and this is the later one.
+    chosen = dict.fromkeys(["/robots.txt", "/chosen"], own | {"proxy": "http://chosen.test:1"})
+    assert seen(home) == dict.fromkeys(["/", "/next"], own) | chosen
+    assert json.loads(home.calls[0].headers["x-seen"]) == own
     assert seen(other) == dict.fromkeys(["/robots.txt", "/next"], own)
     assert seen(direct) == {"/robots.txt": {"proxy": None}, "/": {"proxy": None}}
     assert seen(plain) == {"/robots.txt": {}, "/": {}}

@@ -2,7 +2,7 @@ import pytest
 from scrapy import Request
 
 from crawler.errors import FetchError
-from crawler.net.cookies import MOST_COOKIES, Cookies
+from crawler.net.cookies import MOST_COOKIES, Cookies, merged
 
 HOME = "https://www.example.org/a/b"
 
@@ -43,20 +43,24 @@ HOME = "https://www.example.org/a/b"
 def test_where_a_cookie_goes(setter, attributes, url, is_sent):
     cookies = Cookies()
     cookies.receive(setter, [f"a=1{attributes}".encode()])
-    assert cookies.header(url, b"") == (b"a=1" if is_sent else b"")
+    assert cookies.header(url) == (b"a=1" if is_sent else b"")
 
 
 @pytest.mark.parametrize("pair", [b'a="x y"', b'a={"k": [1,2]}', b"a[b]=\xff==", b"a="])
 def test_it_goes_back_as_it_came(pair):
     cookies = Cookies()
     cookies.receive(HOME, [pair])
-    assert cookies.header(HOME, b"") == pair
+    assert cookies.header(HOME) == pair
 
 
 def test_a_later_one_replaces_or_deletes():
     cookies = Cookies()
     cookies.receive(HOME, [b"a=1", b"b=1", b"a=2", b"b=; Max-Age=0", b"", b"=", b";"])
-    assert cookies.header(HOME, b"own=1;") == b"own=1; a=2"
+    assert cookies.header(HOME) == b"a=2"
+
+
+def test_the_second_header_wins_where_both_have_a_name():
+    assert merged(b"a=1; b=1;", b"b=2; b=3") == b"a=1; b=2; b=3"
 
 
 def test_the_oldest_make_room():
@@ -70,9 +74,9 @@ def test_a_spiders_cookies_in_the_long_form():
     cookies = Cookies()
     given = [{"name": "a", "value": "é", "domain": "example.org"}, {"name": b"b", "value": 0}]
     cookies.give(Request(HOME, cookies=given))
-    assert cookies.header("https://example.org/", b"") == "a=é".encode()
-    assert cookies.header("http://example.org/", b"") == b""
-    assert b"b=0" in cookies.header(HOME, b"")
+    assert cookies.header("https://example.org/") == "a=é".encode()
+    assert cookies.header("http://example.org/") == b""
+    assert b"b=0" in cookies.header(HOME)
 
 
 def test_a_bad_one_is_refused_without_its_value():

@@ -11,16 +11,6 @@ from scrapy.utils.httpobj import urlparse_cached
 from crawler.errors import SourceTrouble
 from crawler.model import meta
 from crawler.net.cookies import Cookies
-from crawler.net.render.headers import own_headers
-
-
-def with_cookies(headers: dict[str, str], request: Request) -> dict[str, str]:
-    """Chromium drops a Cookie header once it has cookies, so the visit's go into that header."""
-    cookies: Cookies | None = request.meta.get(meta.COOKIES)
-    if not (cookies and "cookie" in headers):
-        return headers
-    merged = cookies.header(request.url, headers["cookie"].encode())
-    return headers | {"cookie": merged.decode(errors="replace")}
 
 
 @asynccontextmanager
@@ -30,7 +20,7 @@ async def sharing_cookies(context: BrowserContext, request: Request) -> AsyncIte
         yield
         return
     host = urlparse_cached(request).hostname
-    for cookie in () if "cookie" in own_headers(request) else cookies.all():
+    for cookie in cookies.all():
         lent: Any = {
             "name": _unicode(cookie.name),
             "value": _unicode(cookie.value or ""),

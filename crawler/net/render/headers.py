@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from scrapy import Request
 from yarl import URL
 
+from crawler.net.cookies import merged
 from crawler.net.source_options import source_headers, source_of
 
 CREDENTIALS = ("Authorization", "Cookie")
@@ -18,9 +19,9 @@ _LEFT_TO_THE_BROWSER = {
 class AddedHeaders:
     """The request's own headers go to its origin alone, and its source's to the source's."""
 
-    def __init__(self, request: Request, own: dict[str, str]) -> None:
+    def __init__(self, request: Request) -> None:
         self._url = request.url
-        self._own = own
+        self._own = _own_headers(request)
         self._source = source_of(request)
 
     def __bool__(self) -> bool:
@@ -30,11 +31,15 @@ class AddedHeaders:
         """All that is to be sent, or None if the browser's own will do."""
         own = self._own if self._own and same_origin(url, self._url) else {}
         headers = own | {name.lower(): value for name, value in browsers.items()}
-        given = source_headers(self._source, url, headers.get("cookie", ""))
-        return headers | given if own or given else None
+        if "cookie" in own:
+            headers["cookie"] = merged(headers["cookie"].encode(), own["cookie"].encode()).decode()
+        given = source_headers(self._source, url, headers.get("cookie", "").encode())
+        if not (own or given):
+            return None
+        return headers | {name: value.decode() for name, value in given.items()}
 
 
-def own_headers(request: Request) -> dict[str, str]:
+def _own_headers(request: Request) -> dict[str, str]:
     return {
         name.decode("latin-1").lower(): b", ".join(values).decode("utf-8", "replace")
         for name, values in request.headers.items()

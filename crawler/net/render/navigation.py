@@ -18,8 +18,7 @@ from scrapy.http import Headers
 from crawler.errors import FetchError, SourceTrouble
 from crawler.model.outcomes import ErrorClass
 from crawler.net.encodings import too_large
-from crawler.net.render.cookies import with_cookies
-from crawler.net.render.headers import AddedHeaders, own_headers
+from crawler.net.render.headers import AddedHeaders
 from crawler.net.render.net_errors import net_error
 from crawler.net.render.proxy import Proxy
 
@@ -62,7 +61,7 @@ class Navigation:
         self._proxy = proxy
         self._max_size = max_size
         self._handled = handled
-        self._headers = AddedHeaders(request, with_cookies(own_headers(request), request))
+        self._headers = AddedHeaders(request)
         self._received = 0
         proxy.on_received = self._count
         #: The latest that the main frame has asked for.
