@@ -31,6 +31,12 @@ class Entry:
     enclosures: list[Enclosure] = field(default_factory=list)
     first_seen: datetime | None = field(default=None, metadata=_TIME)
     backfill: bool | None = None
+    categories: list[str] = field(default_factory=list)
+    image: str | None = None
+    # In seconds.
+    duration: int | None = None
+    episode: int | None = None
+    season: int | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -72,3 +78,8 @@ class SourceInfo:
     problem: str | None = None
     # Where it was found, if not at the address asked. Later visits start there.
     found_at: str | None = None
+    description: str | None = None
+    language: str | None = None
+    image: str | None = None
+    # The site that it belongs to.
+    home_url: str | None = None

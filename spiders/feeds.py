@@ -1,7 +1,9 @@
 """RSS, Atom and JSON Feed, from a feed's URL or a site's address."""
 
 from collections.abc import AsyncIterator, Iterator
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -13,8 +15,11 @@ from crawler import Entry, FetchError, Source, SourceInfo, SourceSpider
 from crawler.model import meta
 from crawler.model.config import flag
 from crawler.model.outcomes import SLOW_OR_BROKEN, UNCOUNTED
+from crawler.model.results import Move
+from crawler.model.state import ABOUT
 from crawler.parsers.discovery import feed_links
 from crawler.parsers.feed import Feed, NotAFeed, parse_feed
+from crawler.parsers.feed.moving import Stop, carried_over, settled
 from crawler.policy.moves import permanent_target
 
 ACCEPT = (
@@ -26,7 +31,10 @@ _UNUSED = {
     "DOWNLOADER_MIDDLEWARES_BASE": "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware",
 }
 MOST_LINKS = 3
+MOST_MOVES = 5
 USUAL_PATHS = ("feed", "rss", "feed.xml", "rss.xml", "atom.xml", "index.xml")
+
+_Output = Entry | SourceInfo | Request
 
 
 @dataclass
@@ -60,16 +68,52 @@ class FeedsSpider(SourceSpider):
         request.headers["Accept"] = request.meta[meta.USUAL_ACCEPT] = ACCEPT
         return request
 
-    async def parse(self, response: Response) -> AsyncIterator[Entry | SourceInfo | Request]:
+    async def parse(self, response: Response) -> AsyncIterator[_Output]:
+        trail: list[Stop] = response.meta.get(meta.TRAIL, [])
         try:
-            feed = await self.parse_response(parse_feed, response)
+            feed = await self._read(response)
         except NotAFeed as error:
-            search = _Search(FetchError("no-feed-found", str(error)))
-            await self._find_leads(response, search)
-            yield self._try_next(response.meta["source"], search)
+            if trail:
+                outputs = _give_up(trail, str(error))
+            else:
+                search = _Search(FetchError("no-feed-found", str(error)))
+                await self._find_leads(response, search)
+                outputs = iter([self._try_next(response.meta["source"], search)])
+        else:
+            is_moving = trail or feed.about.new_url
+            outputs = self._follow(response, feed, trail) if is_moving else _items(feed)
+        for output in outputs:
+            yield output
+
+    async def _read(self, response: Response) -> Feed:
+        beside_v1 = response.meta["source"].last_parsed_by_v1
+        return await self.parse_response(partial(parse_feed, beside_v1=beside_v1), response)
+
+    def _follow(self, response: Response, feed: Feed, before: list[Stop]) -> Iterator[_Output]:
+        """Go where `itunes:new-feed-url` leads. `before` has the feeds that led to this one."""
+        if before and (feed.cut_off or not feed.entries):
+            yield from _give_up(before, "a feed that is empty or cut off")
             return
-        for item in _items(feed):
-            yield item
+        trail = [*before, Stop(feed, _urls(response), _moved_to(response))]
+        if way := settled(trail):
+            yield from _move(way) if before else _items(feed)
+            return
+        if not before:
+            # These stand unless the move succeeds. They are copies, since a subclass may edit them.
+            yield from _items(deepcopy(feed))
+        if len(before) == MOST_MOVES:
+            yield from _give_up(trail[:1], f"it leads on more than {MOST_MOVES} times")
+            return
+        try:
+            request = self.request_to(response.meta["source"], trail[-1].next_url or "")
+        except FetchError as error:
+            yield from _give_up(trail, str(error))
+        else:
+            request.meta[meta.TRAIL] = trail
+            yield request.replace(errback=self._move_failed, dont_filter=True)
+
+    def _move_failed(self, failure: Any) -> Iterator[_Output]:
+        return _give_up(failure.request.meta[meta.TRAIL], str(failure.value))
 
     async def _find_leads(self, response: Response, search: _Search) -> None:
         """Where the feed may be, if this page is where the source starts."""
@@ -100,13 +144,11 @@ class FeedsSpider(SourceSpider):
         self, response: Response, search: _Search
     ) -> AsyncIterator[Entry | SourceInfo | Request]:
         try:
-            feed = await self.parse_response(parse_feed, response)
+            feed = await self._read(response)
         except NotAFeed:
             yield self._try_next(response.meta["source"], search)
             return
-        urls = [*response.meta.get("redirect_urls", ()), response.url]
-        found_at = permanent_target(urls, response.meta.get("redirect_reasons", ())) or urls[0]
-        for item in _items(feed, found_at):
+        for item in _items(feed, _moved_to(response) or _urls(response)[0]):
             yield item
 
     def _lead_failed(self, failure: Any) -> Request:
@@ -129,5 +171,28 @@ class FeedsSpider(SourceSpider):
 
 def _items(feed: Feed, found_at: str | None = None) -> Iterator[Entry | SourceInfo]:
     problem = "a feed that is cut off part-way" if feed.cut_off else None
-    yield SourceInfo(title=feed.title, ttl=feed.ttl, problem=problem, found_at=found_at)
+    about = {name: getattr(feed.about, name) for name in ABOUT}
+    yield SourceInfo(title=feed.title, ttl=feed.ttl, problem=problem, found_at=found_at, **about)
     yield from feed.entries
+
+
+def _move(trail: list[Stop]) -> Iterator[_Output]:
+    """To the last of these feeds, unless that is the source's own."""
+    if len(trail) > 1:
+        old, new = trail[0].feed, trail[-1].feed
+        yield Move(to=trail[-1].moved_to or trail[-2].next_url or "")
+        yield from _items(replace(new, entries=carried_over(old.entries, new.entries)))
+
+
+def _give_up(trail: list[Stop], cause: str) -> Iterator[_Output]:
+    """The last feed names one that cannot be read. As a problem, that is tried again next time."""
+    yield from _move(trail)
+    yield SourceInfo(problem=f"its new address, {trail[-1].next_url}, cannot be used: {cause}")
+
+
+def _urls(response: Response) -> list[str]:
+    return [*response.meta.get("redirect_urls", ()), response.url]
+
+
+def _moved_to(response: Response) -> str | None:
+    return permanent_target(_urls(response), response.meta.get("redirect_reasons", ()))

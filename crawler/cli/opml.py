@@ -9,6 +9,7 @@ from lxml import etree
 from crawler.parsers.options import OPTIONS
 from crawler.util.jsonable import to_json
 
+_ABOUT = {"htmlUrl": "home_url", "description": "description", "language": "language"}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -21,6 +22,7 @@ def write_opml(sources: Iterable[Mapping[str, Any]], file: IO[bytes]) -> None:
             "text": source["name"] or source["title"] or source["url"],
             "xmlUrl": source["url"],
         }
+        attributes |= {name: source[field] for name, field in _ABOUT.items() if source[field]}
         # Or the source would come back as a feed. Other readers pass over these attributes.
         if source["spider"] != "feeds":
             attributes["spider"] = source["spider"]

@@ -5,6 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from crawler.cli.tables import Figure, table, wrapped
+from crawler.model.rereading import METADATA
+from crawler.model.state import ABOUT
 from crawler.reports.explanation import COOLING_RULE, meaning_of
 from crawler.reports.probe.timings import PHASES
 from crawler.util.text import counted, one_line
@@ -28,6 +30,11 @@ def report(found: dict[str, Any]) -> Iterator[str]:
     yield from _paragraph(_result(found))
     for record in found["sample"]:
         yield "  " + one_line(_glimpse(record), 160)
+        if metadata := _labelled(record, METADATA):
+            yield "    " + one_line("; ".join(metadata), 160)
+    if about := _labelled(found, ABOUT):
+        yield ""
+        yield from (one_line(line, 160) for line in about)
     if found["failed_parts"]:
         yield ""
         rows = (part.values() for part in found["failed_parts"])
@@ -101,6 +108,14 @@ def _glimpse(record: dict[str, Any]) -> str:
     telling = ("published", "lastmod", "created", "title", "text", "body", "url")
     shown = [str(record[name]) for name in telling if record.get(name)]
     return " | ".join(shown or (f"{k}: {v}" for k, v in record.items() if v is not None))
+
+
+def _labelled(values: dict[str, Any], names: tuple[str, ...]) -> list[str]:
+    given = {name: value for name in names if (value := values.get(name)) not in (None, [])}
+    return [
+        f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else value}"
+        for name, value in given.items()
+    ]
 
 
 def _milliseconds(seconds: float | None) -> Figure | None:

@@ -53,6 +53,8 @@ REPLY = "revisit_reply"
 BARE_HTML = "revisit_bare_html"
 # The address of a frame that should have been written in, and did not arrive.
 MISSING_FRAME = "revisit_missing_frame"
+# The feeds that have each named the next as their new address, on the way to this request.
+TRAIL = "revisit_trail"
 
 # What a follow-up must not inherit when it is given its parent's `meta`.
 OF_ONE_LEG = (

@@ -20,6 +20,10 @@ class CarriedState:
     last_success_at: datetime | None = None
     next_fetch_at: datetime | None = None
     title: str | None = None
+    description: str | None = None
+    language: str | None = None
+    image: str | None = None
+    home_url: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,8 @@ from typing import Any
 from crawler.items import Entry, Page, SitemapUrl
 
 FORMAT = 2
+# The fields of an entry that version 1 did not have.
+METADATA = ("categories", "image", "duration", "episode", "season")
 
 
 @dataclass(slots=True, kw_only=True)
@@ -23,6 +25,15 @@ class FullerPage(Page):
 @dataclass(slots=True, kw_only=True)
 class MisplacedUrl(SitemapUrl):
     """A page that an index lists, which version 1 dropped."""
+
+
+def beside(entry: Entry, then: Entry | None) -> Entry:
+    """The entry, with what differs in version 1's reading of it. None is one that it dropped."""
+    now, old = fields_of(entry), fields_of(then) if then else {}
+    formerly = {name: was for name, was in old.items() if was != now[name] and name not in METADATA}
+    if then and not formerly:
+        return entry
+    return FullerEntry(**now, formerly=formerly, was_dropped=not then)
 
 
 def fields_of(record: Entry | Page | SitemapUrl) -> dict[str, Any]:

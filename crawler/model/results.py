@@ -24,6 +24,13 @@ class Reply:
     stubs: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Move(SourceInfo):
+    """The source has moved for good. What follows replaces all that its old address gave."""
+
+    to: str
+
+
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Result:
     source: Source

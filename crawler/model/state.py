@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from crawler.util.times import HOUR
 
+# What a source says of itself beside its title: fields of `SourceInfo`, and columns of `sources`.
+ABOUT = ("description", "language", "image", "home_url")
+
 
 class Status(StrEnum):
     NEW = "new"
@@ -44,6 +47,10 @@ class State:
     # What its last good read left.
     read_at: datetime | None = None
     title: str | None = None
+    description: str | None = None
+    language: str | None = None
+    image: str | None = None
+    home_url: str | None = None
     ttl_seconds: int | None = None
     etag: str | None = None
     last_modified: str | None = None

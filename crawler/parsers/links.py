@@ -11,6 +11,7 @@ MAX_BASE_LENGTH = 2048
 _PLAINLY_ABSOLUTE = re.compile(r"https?://[A-Za-z0-9.-]+(?:[/?#][!-~]*)?")
 _NO_LINE_BREAKS = str.maketrans({"\t": None, "\n": None, " ": "%20"})
 _USERINFO = re.compile(r"^(https?://)[^/?#]*@")
+_HOST = re.compile(r"https?://(?:[^/?#]*@)?([^/?#]*)")
 _WEB_SCHEME = re.compile(r"https?://", re.I | re.A)
 
 
@@ -36,6 +37,12 @@ def web_url(reference: str | None, base: str = "") -> str | None:
 def public_base(url: str) -> str:
     """A document's own URL as a base, less any password, which would end up in its links."""
     return _USERINFO.sub(r"\1", web_url(url) or "")
+
+
+def host_of(url: str) -> str:
+    """Of a URL that `web_url` gave, with its port."""
+    found = _HOST.match(url)
+    return found[1].lower() if found else ""
 
 
 def rebase(reference: str | None, base: str) -> str:

@@ -2,12 +2,13 @@
 
 import html
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 import nh3
 
 from crawler.parsers.html_limits import clean_within_limits
-from crawler.parsers.html_tokens import HIDDEN_TAGS, INLINE_TAGS, TOKEN
+from crawler.parsers.html_tokens import HIDDEN_TAGS, INLINE_TAGS, TOKEN, VOID_TAGS
 from crawler.parsers.text import one_line, printable, unescape
 
 _ALLOWED_TAGS = frozenset({"audio", "source", "tfoot", "video"}) | nh3.ALLOWED_TAGS
@@ -26,6 +27,12 @@ ATTRIBUTE_NAMES = frozenset().union(*_ALLOWED_ATTRIBUTES.values())
 
 _SURELY_HTML = re.compile(rf"</(?:{'|'.join(sorted(ARTICLE_TAGS))})>|<br ?/>|<img src=", re.I)
 _LINE_BREAK = re.compile(r"(?<=\S)<br>|<br>(?=\S)", re.I)
+_ELEMENTS = ARTICLE_TAGS | VOID_TAGS | HIDDEN_TAGS
+_START_TAG = re.compile(
+    r"<(?P<word>(?<=\w<))?(?P<name>[A-Za-z][\w:-]*+|\?(?=[\s>,]))"
+    r"""(?P<more>\s[^<>=]*+=\s*+["']|\s*+/>)?"""
+)
+_END_TAG = re.compile(r"</([\w:-]++)")
 _TITLE = re.compile(r"<title(?:\s[^<>]{0,200})?>([^<]{0,1000})", re.I)
 
 
@@ -55,10 +62,26 @@ def plain_text(markup: str) -> str | None:
     return one_line(unescape(TOKEN.sub(_gap, markup)))
 
 
-def text_or_html(text: str) -> str | None:
+def title_text(markup: str) -> str | None:
+    """As `plain_text`, but what only looks like a tag stays: `<b>New</b>: Vec<T>`."""
+    closed = set(_END_TAG.findall(markup))
+
+    def keep_if_text(opening: re.Match[str]) -> str:
+        name, follows_a_word = opening["name"], opening["word"] is not None
+        # `Box<B>` and `List<Table>` have the names of elements, but for their capitals.
+        is_element = name.lower() in _ELEMENTS and (
+            name.islower() or not follows_a_word or name.lower() in ("br", "img")
+        )
+        is_tag = is_element or name in closed or opening["more"]
+        return opening[0] if is_tag else "&lt;" + opening[0][1:]
+
+    return plain_text(_START_TAG.sub(keep_if_text, markup))
+
+
+def text_or_html(text: str, strip: Callable[[str], str | None] = plain_text) -> str | None:
     """The words of a field that may or may not be HTML: `<b>x</b>` is, `Vec<T>` is not."""
     if "<" in text and (_SURELY_HTML.search(text) or _LINE_BREAK.search(text)):
-        return plain_text(text)
+        return strip(text)
     return one_line(unescape(text))
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
-from crawler.items import Page, SitemapUrl
+from crawler.items import Entry, Page, SitemapUrl, SourceInfo
 from crawler.model.decisions import Attempt, Decision, News, PartState
 from crawler.model.outcomes import UNCOUNTED, Failed, Succeeded
 from crawler.model.rereading import FORMAT
 from crawler.model.results import PartResult, Result, StreamResult, VisitResult
-from crawler.model.state import State
+from crawler.model.state import ABOUT, State
 from crawler.policy.schedule import Rules, after_stream_step, after_visit
 from crawler.sources import Validators
 from crawler.util.text import counted, one_line, storable
@@ -17,6 +18,7 @@ from crawler.util.times import DAY
 from crawler.util.urls import site_of
 
 LONGEST_TITLE = 1000
+LONGEST_ABOUT = 4000
 
 
 def decide(
@@ -74,6 +76,8 @@ def _after_reading(old: State, result: VisitResult, now: datetime, *, had_proble
     source, info, reply = result.source, result.info, result.reply
     # After a problem, the next visit must read the source again even if it has not changed.
     rereads = had_problems or result.must_be_reread or info.found_at
+    # So must one that version 1 read, or 304s would keep its records from being filled in.
+    rereads = rereads or (reply.unchanged and source.last_parsed_by_v1 and old.record_count)
     validators = Validators() if rereads else reply.validators
     address = info.found_at or reply.moved_to or source.fetch_url or source.url
     fetch_url = None if address == source.url else storable(address)
@@ -85,9 +89,12 @@ def _after_reading(old: State, result: VisitResult, now: datetime, *, had_proble
         old,
         last_success_at=now,
         read_at=old.read_at if result.http_status == 304 else now,
-        format=old.format if reply.unchanged else FORMAT,
+        format=old.format
+        if reply.unchanged or _leaves_v1_entries(result, had_problems)
+        else FORMAT,
         title=title,
         ttl_seconds=ttl,
+        **({} if reply.unchanged else _about(info)),
         etag=validators.etag,
         last_modified=validators.last_modified,
         body_hash=validators.body_hash,
@@ -95,6 +102,18 @@ def _after_reading(old: State, result: VisitResult, now: datetime, *, had_proble
         fetch_url=fetch_url,
         discovered=old.discovered if source.fetch_url else bool(info.found_at),
     )
+
+
+def _about(info: SourceInfo) -> dict[str, Any]:
+    given = {name: getattr(info, name) or "" for name in ABOUT}
+    return {name: storable(str(text))[:LONGEST_ABOUT] or None for name, text in given.items()}
+
+
+def _leaves_v1_entries(result: VisitResult, had_problems: bool) -> bool:
+    """A feed that came empty or in part may still bring back entries that version 1 stored."""
+    if not result.source.last_parsed_by_v1 or result.has_parts:
+        return False
+    return not result.records or (had_problems and isinstance(result.records[0], Entry))
 
 
 def _success(state: State, result: VisitResult, news: News) -> Succeeded:

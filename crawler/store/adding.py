@@ -27,7 +27,8 @@ _INSERT = """
     INSERT INTO sources (
         url, spider, site, tags, exempt, render, pinned, interval_seconds, timeout_seconds,
         enabled, title, status, last_error, last_detail, error_count,
-        last_fetched_at, last_success_at, next_fetch_at, name, options)
+        last_fetched_at, last_success_at, next_fetch_at, name, options,
+        description, language, image, home_url)
     SELECT url, spider, site, tags, coalesce(exempt, false), coalesce(render, false),
            coalesce(every > 0, false),
            coalesce(nullif(coalesce(every, interval_seconds), 0), %(shortest)s),
@@ -38,13 +39,14 @@ _INSERT = """
                 WHEN status = 'dead' AND last_fetched_at IS NOT NULL
                 THEN least(last_fetched_at, now()) + make_interval(secs => %(recheck)s)
                 ELSE coalesce(next_fetch_at, now()) END,
-           options ->> 'name', coalesce(options - 'name', '{}')
+           options ->> 'name', coalesce(options - 'name', '{}'),
+           description, language, image, home_url
     FROM json_to_recordset(%(batch)s) AS given (
              url text, spider text, site text, every integer, timeout float8, exempt boolean,
              render boolean, tags text[], enabled boolean, title text, status text, last_error text,
              last_detail text, error_count integer, interval_seconds integer,
              last_fetched_at timestamptz, last_success_at timestamptz, next_fetch_at timestamptz,
-             options jsonb),
+             options jsonb, description text, language text, image text, home_url text),
          LATERAL (SELECT exempt AND status IN ('parked', 'dead') AS woken) AS rest
     ON CONFLICT DO NOTHING"""
 

@@ -80,7 +80,7 @@ _LATEST_OF_RECENT = SQL("""
     WHERE source_id = %(id)s ORDER BY change DESC LIMIT %(limit)s""")
 
 _SHOWN = """
-    SELECT heading, url, author, dated, left(text, 5000) AS text, changed_at
+    SELECT heading, url, author, dated, left(text, 5000) AS text, shown.changed_at, more.*
     FROM (SELECT 'entries', ctid, changed_at, title, url, author, coalesce(published, updated),
                  coalesce(summary, content) FROM entries
           UNION ALL SELECT 'urls', ctid, changed_at, news_title, url, NULL,
@@ -91,6 +91,8 @@ _SHOWN = """
           UNION ALL SELECT 'records', ctid, changed_at, id, NULL, NULL, NULL, data::text
                     FROM records)
         AS shown (kind, ctid, changed_at, heading, url, author, dated, text)
+    LEFT JOIN LATERAL (SELECT categories, image, duration, episode, season FROM entries
+                       WHERE kind = 'entries' AND entries.ctid = shown.ctid) AS more ON true
     WHERE kind = %(table)s AND ctid = ANY (%(ctids)s::tid[])
     ORDER BY array_position(%(ctids)s, ctid)"""
 

@@ -24,7 +24,8 @@ _LOCK = """
            trouble_count, miss_count, interval_seconds, record_count, pinned, exempt, next_rule,
            last_detail, render_error, last_fetched_at, last_success_at, lost_leases, read_at,
            title, ttl_seconds, etag, last_modified, body_hash, site, fetch_url, discovered,
-           incident, incident_count, format
+           incident, incident_count, format,
+           description, language, image, home_url
     FROM sources WHERE id = ANY (%s) AND lease_owner = %s
     FOR NO KEY UPDATE SKIP LOCKED"""
 
@@ -43,6 +44,8 @@ _UPDATE = """
         render_error = given.render_error, last_fetched_at = given.last_fetched_at,
         last_success_at = given.last_success_at, lost_leases = given.lost_leases,
         read_at = given.read_at, title = given.title, ttl_seconds = given.ttl_seconds,
+        description = given.description, language = given.language, image = given.image,
+        home_url = given.home_url,
         etag = given.etag, last_modified = given.last_modified, body_hash = given.body_hash,
         site = given.site, fetch_url = given.fetch_url, discovered = given.discovered,
         incident = given.incident, incident_count = given.incident_count,

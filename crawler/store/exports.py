@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from psycopg.sql import SQL, Composed, Identifier
 
+from crawler.model.rereading import METADATA
 from crawler.store.database import Connection, Rows, scalar, stream
 from crawler.store.records import Table
 from crawler.store.sources import Selection
@@ -21,8 +22,13 @@ class Export(NamedTuple):
     order: tuple[str, ...]
 
     @property
+    def columns(self) -> list[str]:
+        """One that `more` names too comes there, so that the older ones keep their places."""
+        return [*(each for each in self.table.columns if each not in self.more), *self.more]
+
+    @property
     def fields(self) -> list[str]:
-        return ["source", *self.table.columns, *(each.split(".")[-1] for each in self.more)]
+        return ["source", *(each.split(".")[-1] for each in self.columns)]
 
 
 class Window(NamedTuple):
@@ -35,7 +41,7 @@ class Window(NamedTuple):
 
 _SEEN = ("first_seen", "backfill")
 EXPORTS = {
-    "entries": Export(ENTRIES, _SEEN, ("published", "id")),
+    "entries": Export(ENTRIES, (*_SEEN, *METADATA), ("published", "id")),
     "urls": Export(URLS, _SEEN, ("url",)),
     "pages": Export(PAGES, ("source.render_error", "changed_at", *_SEEN), ("url",)),
     "comments": Export(COMMENTS, ("first_seen",), ("created", "id")),
@@ -50,6 +56,9 @@ _EXPORT = SQL("""
       AND (%(after)s::bigint IS NULL OR change > %(after)s AND change <= %(upto)s)
       AND (%(since)s::timestamptz IS NULL OR changed_at >= %(since)s)
     ORDER BY {order}""")
+
+# It is a list even where it has not been filled in.
+_CATEGORIES = SQL("coalesce(record.categories, '{}') AS categories")
 
 _HAS_RECORDS = SQL("""
     SELECT true FROM {table}
@@ -72,7 +81,7 @@ def select(
     """Source by source or, within a window, in the order in which they were written."""
     first = ("change", "source_id") if window else ("source_id", "first_seen")
     query = _EXPORT.format(
-        columns=_columns((*export.table.columns, *export.more)),
+        columns=_columns(export.columns),
         table=Identifier(export.table.name),
         order=_columns((*first, *export.order)),
     )
@@ -113,4 +122,6 @@ def _values(selection: Selection, window: Window | None) -> dict[str, object]:
 def _columns(names: Iterable[str]) -> Composed:
     """The record's, unless a name begins with `source.`."""
     paths = (name.split(".") if "." in name else ("record", name) for name in names)
-    return SQL(", ").join(Identifier(*path) for path in paths)
+    return SQL(", ").join(
+        _CATEGORIES if path == ("record", "categories") else Identifier(*path) for path in paths
+    )

@@ -14,6 +14,7 @@ _SOURCE = """
            next_fetch_at, next_rule, lease_owner, lease_until, lost_leases, incident_count,
            CASE WHEN last_error = 'local' THEN incident END AS incident, now(),
            is_parked_by_one_failure(sources) IS TRUE AS parked_by_one_failure, unavailable_count,
+           description, language, image, home_url,
            name, options::text
     FROM sources WHERE id = %(id)s"""
 

@@ -113,7 +113,7 @@ def _keep_ids_unique(connection: Connection, new: Sequence[Row]) -> None:
 
 
 def _looks(row: Row) -> Looks:
-    _, url, title, _, published, _, summary, content, _ = row.values
+    _, url, title, _, published, _, summary, content, *_ = row.values
     return Looks(row.key, url, title, published, (summary, content))
 
 

@@ -40,6 +40,8 @@ class Table:
     reconcile: "Callable[[Row, Values, datetime], bool] | None" = None
     # Once the rows have been compared: mends the keys of stored records, and says if it did.
     rekey: "Callable[[Connection, Sequence[Row]], bool] | None" = None
+    # The last of `columns`, compared one by one: format version 1 must find its own digest.
+    undigested: tuple[str, ...] = ()
 
 
 @dataclass(slots=True, eq=False)
@@ -127,11 +129,13 @@ def _by_table(rows: Iterable[Row]) -> dict[Table, list[Row]]:
 
 
 def _compare(connection: Connection, table: Table, rows: Sequence[Row], now: datetime) -> None:
-    stored = _stored(connection, table, rows, ("digest", "first_seen"))
+    stored = _stored(connection, table, rows, ("digest", "first_seen", *table.undigested))
+    digested = len(table.columns) - len(table.undigested)
     for row in rows:
-        digest, first_seen = stored.get((row.source_id, row.key), (None, now))
+        digest, first_seen, *rest = stored.get((row.source_id, row.key), (None, now))
         row.is_new = digest is None
-        row.first_seen = None if digest == row.digest else first_seen
+        is_same = digest == row.digest and tuple(rest) == row.values[digested:]
+        row.first_seen = None if is_same else first_seen
 
 
 def _reconcile(connection: Connection, table: Table, rows: list[Row], now: datetime) -> list[Row]:

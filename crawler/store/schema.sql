@@ -69,7 +69,12 @@ CREATE TABLE sources (
     name             text,
     options          jsonb NOT NULL DEFAULT '{}',
     -- The format version that last parsed it. Null for version 1.
-    format           smallint
+    format           smallint,
+    -- What it says of itself.
+    description      text,
+    language         text,
+    image            text,
+    home_url         text
 ) WITH (fillfactor = 80);  -- room on the page for lease renewals
 
 -- Hashed, because a b-tree cannot hold a long URL.
@@ -212,6 +217,12 @@ CREATE TABLE entries (
     changed_at timestamptz NOT NULL DEFAULT now(),
     change     bigint NOT NULL DEFAULT next_change(),
     format     smallint,
+    -- Null, and not empty, in an entry that was stored before these five were read.
+    categories text[],
+    image      text,
+    duration   integer,
+    episode    integer,
+    season     integer,
     PRIMARY KEY (source_id, key)
 );
 CREATE INDEX entries_changes ON entries (change);

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from crawler.model.state import ABOUT
 from crawler.parsers.options import OPTIONS, loaded, shown
 from crawler.store.database import Connection, Rows, scalar, stream
 from crawler.store.routes import stored_without_route
@@ -17,6 +18,7 @@ SOURCE_FIELDS = [
     *("interval_seconds", "last_fetched_at", "last_success_at", "next_fetch_at"),
     *("id", "site", "title", "tags", "every", "timeout", "exempt", "render"),
     *OPTIONS,
+    *ABOUT,
 ]
 _REMOVE_BATCH = 200
 
@@ -24,7 +26,7 @@ _LIST = """
     SELECT url, spider, enabled, status, last_error, last_detail, error_count, interval_seconds,
            last_fetched_at, last_success_at, next_fetch_at, id, site, title, tags,
            CASE WHEN pinned THEN interval_seconds END AS every, timeout_seconds AS timeout,
-           exempt, render, name, options::text
+           exempt, render, name, options::text, description, language, image, home_url
     FROM sources WHERE is_selected(sources, %s) ORDER BY id LIMIT %s"""
 
 _COUNT = "SELECT count(*) FROM sources WHERE is_selected(sources, %s)"

@@ -7,15 +7,23 @@ from datetime import UTC, datetime
 from typing import Any
 
 from itemadapter import ItemAdapter
+from scrapy.utils.misc import arg_to_iter
 
 from crawler.items import Entry, Page, SitemapUrl
 from crawler.model.comment import Comment
-from crawler.model.rereading import FORMAT, FullerEntry, FullerPage, MisplacedUrl, fields_of
+from crawler.model.rereading import (
+    FORMAT,
+    METADATA,
+    FullerEntry,
+    FullerPage,
+    MisplacedUrl,
+    fields_of,
+)
 from crawler.policy.identity import likeness, without_scheme
 from crawler.sources import Source
 from crawler.store.identity import rekey_entries
 from crawler.store.records import Row, Table, Values, digest_of, key_of
-from crawler.store.upgrades import follow_rereadings, keep_if_reread
+from crawler.store.upgrades import follow_rereadings, keep_entry_if_reread, keep_if_reread
 from crawler.util.jsonable import jsonable
 from crawler.util.text import storable
 
@@ -24,7 +32,7 @@ def _keep_first_id(row: Row, stored: Values, now: datetime) -> bool:
     """Consumers know the entry by that id, whatever the publisher has called it since."""
     row.values = (stored[0], *row.values[1:])
     row.item = replace(row.item, id=stored[0])
-    return not keep_if_reread(row, stored)
+    return not keep_entry_if_reread(row, stored)
 
 
 def _merge_listings(row: Row, stored: Values, now: datetime) -> bool:
@@ -49,10 +57,14 @@ def _text_changed(row: Row, stored: Values, now: datetime) -> bool:
 
 ENTRIES = Table(
     "entries",
-    ("id", "url", "title", "author", "published", "updated", "summary", "content", "enclosures"),
+    (
+        *("id", "url", "title", "author", "published", "updated", "summary", "content"),
+        *("enclosures", *METADATA),
+    ),
     ("backfill", "likeness", "format"),
     _keep_first_id,
     rekey_entries,
+    undigested=METADATA,
 )
 URLS = Table(
     "urls",
@@ -96,7 +108,7 @@ def _to_row(source: Source, item: Any, backfill: bool) -> Row:
     notes: Values = (backfill, FORMAT)
     if isinstance(item, Entry):
         values = _entry(item)
-        key, digest = key_of(without_scheme(values[0])), digest_of(values[1:])
+        key, digest = key_of(without_scheme(values[0])), digest_of(values[1 : -len(METADATA)])
         notes = (backfill, likeness(values[1], values[2]), FORMAT)
         return Row(ENTRIES, source.id, key, digest, values, item, notes)
     if isinstance(item, SitemapUrl):
@@ -134,6 +146,9 @@ def _entry(entry: Entry) -> Values:
         _text(entry.summary),
         _text(entry.content),
         json.dumps(jsonable(entry.enclosures), ensure_ascii=False) if entry.enclosures else "[]",
+        [storable(str(name)) for name in arg_to_iter(entry.categories) if name is not None],
+        _text(entry.image),
+        *map(_integer, (entry.duration, entry.episode, entry.season)),
     )
 
 
@@ -151,6 +166,11 @@ def _record(item: Any) -> Values:
 
 def _text(value: str | None) -> str | None:
     return None if value is None else storable(str(value))
+
+
+def _integer(value: object) -> int | None:
+    """None for what its column cannot hold, which must not cost the entry."""
+    return int(value) if isinstance(value, int | float) and 0 <= value < 2**31 else None
 
 
 def _moment(value: datetime | None) -> datetime | None:

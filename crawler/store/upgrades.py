@@ -9,6 +9,8 @@ from crawler.policy.upgrades import NOT_SKELETON, are_same_bytes, fingerprints, 
 from crawler.store.database import Connection
 from crawler.store.records import Row, Values, key_of
 
+# Where the fields that version 1 did not have begin, among an entry's values.
+_METADATA = 9
 # A name that depends on the reading: it is not ASCII, or it ends in a digest of text and dates.
 _UNSTEADY = {"entries": "[^ -~]|(^|#)[0-9a-f]{32}$", "urls": "[^ -~]"}
 _OLD_ENTRIES = """
@@ -25,6 +27,21 @@ _REKEY_ENTRY = """
     UPDATE entries SET key = %s, first_key = coalesce(first_key, key)
     WHERE source_id = %s AND key = %s"""
 _REKEY_URL = "UPDATE urls SET key = %s WHERE source_id = %s AND key = %s"
+
+
+def keep_entry_if_reread(row: Row, stored: Values) -> bool:
+    """As `keep_if_reread`. Metadata counts once it has been filled in, in whatever order."""
+    metadata = row.values[_METADATA:]
+    if stored[_METADATA] is not None:
+        if (set(stored[_METADATA]), stored[_METADATA + 1 :]) != (set(metadata[0]), metadata[1:]):
+            return False
+        # It has had today's reading, so a gain is now the publisher's.
+        row.v1_values, metadata = None, stored[_METADATA:]
+    filled = _fields((*stored[:_METADATA], *metadata))
+    if _fields(row.values)[:_METADATA] != filled[:_METADATA]:
+        return keep_if_reread(row, filled, slice(_METADATA))
+    row.values = filled
+    return True
 
 
 def keep_if_reread(row: Row, stored: Values, compared: slice = slice(None)) -> bool:
@@ -81,7 +98,7 @@ def _moves(connection: Connection, table: str, rows: list[Row]) -> list[tuple[by
             gone[mark][key] = _fields(tuple(stored))
     moves = []
     for row, url in unknown.items() if gone else ():
-        name, *fields = _fields(row.v1_values or row.values)
+        name, *fields = _fields(row.v1_values or row.values)[:_METADATA]
         alike = (pair for mark in fingerprints(url) for pair in gone.get(mark, {}).items())
         for key, (old_name, *old_fields) in alike:
             if key not in taken and (
@@ -100,4 +117,4 @@ def _fields(values: Values) -> Values:
     if len(values) < 9:
         return values
     enclosures = json.loads(values[8]) if isinstance(values[8], str) else values[8]
-    return *values[:8], json.dumps(enclosures, ensure_ascii=False, sort_keys=True)
+    return *values[:8], json.dumps(enclosures, ensure_ascii=False, sort_keys=True), *values[9:]

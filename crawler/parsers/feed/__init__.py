@@ -1,9 +1,14 @@
 """RSS, Atom and JSON Feed: bytes to entries."""
 
+from contextlib import suppress
+from dataclasses import replace
+
+from crawler.items import Entry
+from crawler.model.rereading import beside
 from crawler.parsers.charset import to_utf8
 from crawler.parsers.feed.identity import assign_ids
 from crawler.parsers.feed.json_feed import read_json_feed
-from crawler.parsers.feed.model import Feed, NotAFeed
+from crawler.parsers.feed.model import Feed, NotAFeed, is_blank
 from crawler.parsers.feed.sniff import find_feed
 from crawler.parsers.feed.xml_feed import VOCABULARY, read_xml_feed
 from crawler.parsers.links import public_base
@@ -14,19 +19,40 @@ __all__ = ["Feed", "NotAFeed", "parse_feed"]
 _OPENING_BYTES = 4096
 
 
-def parse_feed(body: bytes, url: str, content_type: str | None = None) -> Feed:
-    """Read a feed fetched from `url`, the base of its relative links. Raises only `NotAFeed`."""
-    utf8 = to_utf8(body, content_type)
+def parse_feed(
+    body: bytes, url: str, content_type: str | None = None, *, beside_v1: bool = False
+) -> Feed:
+    """Read a feed fetched from `url`, the base of its relative links. Raises only `NotAFeed`.
+
+    With `beside_v1` it is read a second time, as format version 1 did, and each entry that differs
+    says how.
+    """
+    utf8, base = to_utf8(body, content_type), public_base(url)
+    feed = _read(utf8, base, as_v1=False)
+    entries = _identified(feed)
+    if beside_v1:
+        with suppress(NotAFeed):
+            then = _read(utf8, base, as_v1=True)
+            kept = set(map(id, _identified(then)))
+            twins = dict(zip(map(id, feed.entries), then.entries, strict=True))
+            pairs = ((entry, twins[id(entry)]) for entry in entries)
+            entries = [beside(entry, old if id(old) in kept else None) for entry, old in pairs]
+    return replace(feed, entries=entries)
+
+
+def _read(utf8: bytes, base: str, *, as_v1: bool) -> Feed:
+    """With its blank entries, so that two readings have the same entry in the same place."""
     start = _start_of_feed(utf8)
-    base = public_base(url)
-    if utf8.startswith(b"<", start):
-        try:
-            feed = read_xml_feed(parse_xml(utf8, start, VOCABULARY), base)
-        except UnreadableXml as error:
-            raise NotAFeed(str(error)) from None
-    else:
-        feed = read_json_feed(utf8[start:].decode(), base)
-    return Feed(feed.title, feed.ttl, assign_ids(feed.entries), feed.cut_off)
+    if not utf8.startswith(b"<", start):
+        return read_json_feed(utf8[start:].decode(), base, as_v1=as_v1)
+    try:
+        return read_xml_feed(parse_xml(utf8, start, VOCABULARY), base, as_v1=as_v1)
+    except UnreadableXml as error:
+        raise NotAFeed(str(error)) from None
+
+
+def _identified(feed: Feed) -> list[Entry]:
+    return assign_ids([entry for entry in feed.entries if not is_blank(entry)])
 
 
 def _start_of_feed(utf8: bytes) -> int:

@@ -8,10 +8,18 @@ from lxml import etree
 
 from crawler.parsers.charset import decode
 from crawler.parsers.drawings import DRAWING_ATTRIBUTES, sanitize_drawing
+from crawler.parsers.feed.entry_html import entry_html
 from crawler.parsers.feed.names import local_name
 from crawler.parsers.html_tokens import VOID_TAGS
 from crawler.parsers.links import rebase, web_url
-from crawler.parsers.markup import ATTRIBUTE_NAMES, escape, plain_text, sanitize, text_or_html
+from crawler.parsers.markup import (
+    ATTRIBUTE_NAMES,
+    escape,
+    plain_text,
+    sanitize,
+    text_or_html,
+    title_text,
+)
 from crawler.parsers.text import one_line, printable
 from crawler.parsers.xml import Element
 
@@ -39,28 +47,39 @@ def _own_text(element: Element) -> str:
     return wrapped[1] if wrapped else text
 
 
-def as_plain_text(element: Element, default_type: str) -> str | None:
+def as_plain_text(element: Element, default_type: str, *, as_v1: bool = False) -> str | None:
     """`default_type` is what no `type` attribute means: "text", "html" or "either"."""
     kind, value = _read(element, default_type, "")
+    strip = plain_text if as_v1 else title_text
     if kind == "either":
-        return text_or_html(value)
-    return plain_text(value) if kind == "html" else one_line(value)
+        return text_or_html(value, strip)
+    return strip(value) if kind == "html" else one_line(value)
 
 
 class HtmlReader:
     """Reads fields as safe HTML. A summary that is repeated as the content is sanitised once."""
 
-    _last: tuple[str, str] | None = None
-    _sanitized: str | None = None
+    def __init__(self, link_base: str | None, *, as_v1: bool = False) -> None:
+        self._link_base = link_base
+        self._as_v1 = as_v1
+        self._last: tuple[str, str, str | None] | None = None
+        self._sanitized: str | None = None
 
     def read(self, element: Element, default_type: str, outer_base: str) -> str | None:
         base = base_of(element, outer_base)
         kind, value = _read(element, default_type, base)
         if kind == "text":
             return escape(value)
-        if (value, base) != self._last:
-            self._last, self._sanitized = (value, base), sanitize(value, base)
+        if self._as_v1:
+            return sanitize(value, base)
+        asked = value, base, None if self._link_base and _has_base(element) else self._link_base
+        if asked != self._last:
+            self._last, self._sanitized = asked, entry_html(*asked)
         return self._sanitized
+
+
+def _has_base(element: Element) -> bool:
+    return any(each.get(_XML_BASE) for each in (element, *element.iterancestors()))
 
 
 def encoded_text(element: Element) -> str | None:

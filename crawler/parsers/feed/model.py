@@ -10,11 +10,24 @@ from crawler.parsers.text import one_line, whole_number
 # The feed's author is copied into every entry, so a huge one would multiply the feed's size.
 MAX_INHERITED_AUTHOR = 1024
 
-_BLANK = Entry(id="")
-
 
 class NotAFeed(ValueError):
     """The body is no feed. The message says what it is instead."""
+
+
+@dataclass(frozen=True)
+class About:
+    """What a feed says of itself, beside its title."""
+
+    description: str | None = None
+    language: str | None = None
+    image: str | None = None
+    home_url: str | None = None
+    # Where it says that it has moved to.
+    new_url: str | None = None
+    # For WebSub: its own address as it gives it, and the hubs that push it.
+    self_url: str | None = None
+    hubs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -25,6 +38,7 @@ class Feed:
     ttl: int | None
     entries: list[Entry]
     cut_off: bool = False
+    about: About = About()
 
 
 def join_names(names: Iterable[str | None]) -> str | None:
@@ -46,13 +60,17 @@ def make_enclosures(
 
 
 def is_blank(entry: Entry) -> bool:
-    return not entry.id and entry == _BLANK
+    """Metadata alone makes no entry: there would be nothing to know it by."""
+    names = entry.id or entry.url or entry.title or entry.author
+    dates = entry.published or entry.updated
+    return not (names or dates or entry.summary or entry.content or entry.enclosures)
 
 
-def finish_entries(entries: Iterable[Entry], feed_author: str | None) -> list[Entry]:
-    """Leave out entries that hold nothing, and credit the feed's author where none is named."""
-    kept = [entry for entry in entries if not is_blank(entry)]
+def credited(entries: Iterable[Entry], feed_author: str | None) -> list[Entry]:
+    """With the feed's author where none is named."""
+    listed = list(entries)
     if feed_author and len(feed_author) <= MAX_INHERITED_AUTHOR:
-        for entry in kept:
-            entry.author = entry.author or feed_author
-    return kept
+        for entry in listed:
+            if not is_blank(entry):
+                entry.author = entry.author or feed_author
+    return listed

@@ -21,6 +21,8 @@ _PREFIXES = {
     "search.yahoo.com/mrss": "media",
     "video.search.yahoo.com/mrss": "media",
     "itunes.com/dtds/podcast-1.0.dtd": "itunes",
+    "podcastindex.org/namespace/1.0": "podcast",
+    "github.com/podcastindex-org/podcast-namespace/blob/main/docs/1.0.md": "podcast",
     "w3.org/1999/xhtml": "xhtml",
     "w3.org/1999/02/22-rdf-syntax-ns": "rdf",
 }

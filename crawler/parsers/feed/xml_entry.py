@@ -3,10 +3,8 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
 
 from crawler.items import Entry
-from crawler.model.rereading import FullerEntry, fields_of
 from crawler.parsers.dates import parse_date
 from crawler.parsers.feed.constructs import (
     HtmlReader,
@@ -15,10 +13,12 @@ from crawler.parsers.feed.constructs import (
     last_resort_html,
     text_of,
 )
-from crawler.parsers.feed.model import is_blank, join_names
+from crawler.parsers.feed.entry_html import link_as_base, shows_nothing
+from crawler.parsers.feed.model import join_names
 from crawler.parsers.feed.names import Children, Names
 from crawler.parsers.feed.xml_links import read_links
-from crawler.parsers.markup import plain_text, text_or_html
+from crawler.parsers.feed.xml_metadata import add_metadata
+from crawler.parsers.markup import text_or_html
 from crawler.parsers.text import one_line
 from crawler.parsers.xml import Element
 
@@ -46,7 +46,6 @@ _CONTENTS = {
     "rss:content": "html",
 }
 _RARE_CONTENTS = {"rss:body": "html", "rss:fullitem": "html"}
-_LONGEST_EMPTY_HTML = 200
 _IDS = ("rss:guid", "atom:id", "rss:id")
 _AUTHORS = ("atom:author", "dc:creator", "rss:author", "itunes:author")
 _PUBLISHED = (
@@ -59,7 +58,7 @@ _RDF_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
 _ADDRESS_AND_NAME = re.compile(r"[^\s@]++@\S++ \((.+)\)")
 
 
-def read_entry(element: Element, names: Names, base: str) -> Entry:
+def read_entry(element: Element, names: Names, base: str, *, as_v1: bool) -> Entry:
     """The entry, with the publisher's guid or "" as its id."""
     fields = names.children(element)
     for group in fields.get("media:group", ()):
@@ -68,11 +67,11 @@ def read_entry(element: Element, names: Names, base: str) -> Entry:
                 fields.setdefault(name, []).extend(members)
     guid = _guid(fields) or one_line(element.get(_RDF_ABOUT) or element.get("rdf:about") or "")
     url, enclosures = read_links(fields, guid, base)
-    html = HtmlReader()
+    html = HtmlReader(link_as_base(url, base), as_v1=as_v1)
     entry = Entry(
         id=guid or "",
         url=url,
-        title=read_title(fields),
+        title=read_title(fields, as_v1=as_v1),
         author=read_author(fields, names) or _source_author(fields, names),
         published=_date(fields, _PUBLISHED),
         updated=_date(fields, _UPDATED),
@@ -80,34 +79,21 @@ def read_entry(element: Element, names: Names, base: str) -> Entry:
         content=_html(fields, _CONTENTS, html.read, base),
         enclosures=enclosures,
     )
-    return _with_last_resorts(entry, fields, base)
+    if not as_v1:
+        _add_last_resorts(entry, fields, html, base)
+        add_metadata(entry, fields, names, base)
+    return entry
 
 
-def _with_last_resorts(entry: Entry, fields: Children, base: str) -> Entry:
-    """Fill in the fields that show nothing. Format version 1 left those as they are."""
-    found: dict[str, Any] = {}
-    if not entry.title and (title := encoded_title(fields)):
-        found["title"] = title
-    for name, candidates in (("summary", _SUMMARIES), ("content", _CONTENTS)):
-        if _shows_nothing(read := getattr(entry, name)):
-            markup = _html(fields, candidates, last_resort_html, base)
-            if markup and markup != read:
-                found[name] = markup
-    if not (entry.summary or entry.content or "content" in found) and (
-        markup := _html(fields, _RARE_CONTENTS, HtmlReader().read, base)
-    ):
-        found["content"] = markup
-    if not found:
-        return entry
-    formerly = {name: getattr(entry, name) for name in found}
-    return FullerEntry(**fields_of(entry) | found, formerly=formerly, was_dropped=is_blank(entry))
-
-
-def _shows_nothing(markup: str | None) -> bool:
-    if not markup:
-        return True
-    is_short = len(markup) <= _LONGEST_EMPTY_HTML and markup.startswith("<")
-    return is_short and " src=" not in markup and not plain_text(markup)
+def _add_last_resorts(entry: Entry, fields: Children, html: HtmlReader, base: str) -> None:
+    """Fill in the fields that show nothing."""
+    entry.title = entry.title or encoded_title(fields)
+    if shows_nothing(entry.summary):
+        entry.summary = _html(fields, _SUMMARIES, last_resort_html, base) or entry.summary
+    if shows_nothing(entry.content):
+        entry.content = _html(fields, _CONTENTS, last_resort_html, base) or entry.content
+    if not (entry.summary or entry.content):
+        entry.content = _html(fields, _RARE_CONTENTS, html.read, base)
 
 
 def encoded_title(fields: Children) -> str | None:
@@ -115,10 +101,10 @@ def encoded_title(fields: Children) -> str | None:
     return text_or_html(next(texts, ""))
 
 
-def read_title(fields: Children) -> str | None:
+def read_title(fields: Children, *, as_v1: bool = False) -> str | None:
     for name, default_type in _TITLES.items():
         for element in fields.get(name, ()):
-            if title := as_plain_text(element, default_type):
+            if title := as_plain_text(element, default_type, as_v1=as_v1):
                 return title
     return None
 

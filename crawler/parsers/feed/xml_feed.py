@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from crawler.parsers.feed.constructs import base_of, text_of
-from crawler.parsers.feed.model import Feed, NotAFeed, finish_entries
+from crawler.parsers.feed.model import Feed, NotAFeed, credited, is_blank
 from crawler.parsers.feed.names import Names, local_name
 from crawler.parsers.feed.xml_entry import encoded_title, read_author, read_entry, read_title
+from crawler.parsers.feed.xml_metadata import read_about
 from crawler.parsers.text import whole_number
 from crawler.parsers.xml import Document, Element, Vocabulary
 
@@ -19,32 +20,36 @@ MAX_TTL_MINUTES = 365 * 24 * 60
 _ENTRY_NAMES = frozenset({"rss:item", "rss:entry", "atom:entry", "atom:item"})
 
 
-def read_xml_feed(document: Document, base: str) -> Feed:
+def read_xml_feed(document: Document, base: str, *, as_v1: bool) -> Feed:
     root = document.root
     root_name = local_name(root)
     is_atom = root_name in ("feed", "entry")
     names = Names(root, "atom" if is_atom else "rss")
     if root_name == "entry":
-        return _read_lone_entry(document, names, base)
+        return _read_lone_entry(document, names, base, as_v1=as_v1)
 
     if root_name == "channel" and _is_cdf(root, names):
         raise NotAFeed("a Channel Definition Format (CDF) file, which is not read")
 
     channels = names.children(root).get("rss:channel")
-    header = names.children(channels[0] if channels else root)
-    entries = finish_entries(
-        (read_entry(element, names, own) for element, own in _entry_elements(root, names, base)),
+    channel = channels[0] if channels else root
+    header = names.children(channel)
+    entries = credited(
+        (
+            read_entry(element, names, own, as_v1=as_v1)
+            for element, own in _entry_elements(root, names, base)
+        ),
         read_author(header, names) if is_atom else None,
     )
     title = read_title(header) or encoded_title(header)
-    if not entries:
+    if all(map(is_blank, entries)):
         if document.cut_off:
             raise NotAFeed("XML that is cut off before its first whole entry")
         if not (channels or title or (is_atom and "atom" in root.tag.lower())):
             raise NotAFeed(f"an <{root_name}> document with no channel, title or entries")
     minutes = whole_number(text_of(header["rss:ttl"][0])) if "rss:ttl" in header else None
     ttl = min(minutes, MAX_TTL_MINUTES) * 60 if minutes else None
-    return Feed(title, ttl, entries, document.cut_off)
+    return Feed(title, ttl, entries, document.cut_off, read_about(root, channel, names, base))
 
 
 def _is_cdf(channel: Element, names: Names) -> bool:
@@ -57,14 +62,13 @@ def _is_cdf(channel: Element, names: Names) -> bool:
     )
 
 
-def _read_lone_entry(document: Document, names: Names, base: str) -> Feed:
+def _read_lone_entry(document: Document, names: Names, base: str, *, as_v1: bool) -> Feed:
     if document.cut_off:
         raise NotAFeed("XML that is cut off before its first whole entry")
-    entry = read_entry(document.root, names, base_of(document.root, base))
-    entries = finish_entries([entry], None)
-    if not entries:
+    entry = read_entry(document.root, names, base_of(document.root, base), as_v1=as_v1)
+    if is_blank(entry):
         raise NotAFeed("an <entry> document with none of Atom's fields")
-    return Feed(None, None, entries)
+    return Feed(None, None, [entry])
 
 
 def _entry_elements(root: Element, names: Names, base: str) -> Iterator[tuple[Element, str]]:

@@ -17,8 +17,7 @@ def read_links(fields: Children, guid: str | None, base: str) -> tuple[str | Non
     files = [*fields.get("rss:enclosure", ())]
     for name in ("rss:link", "atom:link"):
         for link in fields.get(name, ()):
-            relation = link.get("rel") or "alternate"
-            relation = relation.strip().lower().removeprefix(_RELATION_REGISTRY)
+            relation = relation_of(link)
             if relation == "enclosure":
                 files.append(link)
             elif relation == "alternate" and not page:
@@ -32,6 +31,10 @@ def read_links(fields: Children, guid: str | None, base: str) -> tuple[str | Non
             files.append(content)
     enclosures = make_enclosures([_file(one, base) for one in files], base) if files else []
     return page or other or _permalink(fields, guid, base), enclosures
+
+
+def relation_of(link: Element) -> str:
+    return (link.get("rel") or "alternate").strip().lower().removeprefix(_RELATION_REGISTRY)
 
 
 def _link_text(link: Element) -> str:

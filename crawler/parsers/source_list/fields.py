@@ -9,8 +9,9 @@ from typing import Any
 
 from crawler.model.new_source import CarriedState, Edit, NewSource
 from crawler.model.outcomes import ErrorClass
-from crawler.model.state import Status
+from crawler.model.state import ABOUT, Status
 from crawler.parsers import values
+from crawler.parsers.links import web_url
 from crawler.parsers.options import MASK, SPELLINGS, Option
 from crawler.parsers.source_list.refusals import BadValue
 from crawler.parsers.source_list.url import clean_url
@@ -37,7 +38,7 @@ _STATE: dict[str, Callable[[str], object]] = {
     "interval_seconds": values.whole_seconds,
     **dict.fromkeys(("last_fetched_at", "last_success_at", "next_fetch_at"), values.moment),
 }
-_FREE_TEXT = ("title", "last_detail")  # state in which "N/A" is a value
+_FREE_TEXT = ("title", "last_detail", *ABOUT)  # state in which "N/A" is a value
 _READERS = _OPTIONS | _STATE
 _FIELDS = {field.replace("_", ""): field for field in (*_READERS, *_FREE_TEXT)}
 
@@ -110,6 +111,7 @@ class Columns:
                 state[field] = None if row[place] is None else one_line(str(row[place]))
             elif text := text_of(row[place]):
                 state[field] = read_field(field, text)
+        state |= {field: web_url(state.get(field)) for field in ("image", "home_url")}
         return CarriedState(**state)
 
     def _url(self, row: Sequence[object]) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from crawler.model.decisions import News
-from crawler.model.state import State
+from crawler.model.state import ABOUT, State
 from crawler.policy.decide import decide, detail_of
 from crawler.policy.schedule import Rules
 from crawler.reports.probe.visit import Probed
@@ -44,6 +44,7 @@ def findings(
             if (why := part.failure)
         ],
         "title": result.info.title,
+        **{name: getattr(result.info, name) for name in ABOUT},
         "moved_to": moved_to and hide_password(moved_to),
         "records": len(rows),
         "new": news.new if state else None,

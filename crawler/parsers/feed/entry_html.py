@@ -1,0 +1,67 @@
+"""An entry's HTML made safe, with a link in place of each player that sanitising would remove."""
+
+import html
+import re
+
+from crawler.parsers.html_tokens import TOKEN
+from crawler.parsers.links import MAX_BASE_LENGTH, host_of, public_base, web_url
+from crawler.parsers.markup import plain_text, sanitize
+from crawler.parsers.text import unescape
+
+_LONGEST_EMPTY_HTML = 200
+_MOST_FRAMES = 100
+_FRAME = re.compile(r"<(?i:iframe|embed|object)(?=\s)([^>]{0,4096})")
+_ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++)))?""")
+_PLAYER = re.compile(
+    r"//(?:player|embed|videos?)\.|/(?:embed|player|videos?|v)\b|\.(?:mp[34]|webm|mov)\b", re.I
+)
+# It errs towards yes. An absolute link is the same under any base.
+_RELATIVE = re.compile(r"""=(?<![^cfrCFR\s]=)(?!["']?https?://)""")
+
+
+def link_as_base(link: str | None, feed_url: str) -> str | None:
+    """A feed on another host, such as a feed service's, does not say where a post's files are."""
+    if link and len(link) <= MAX_BASE_LENGTH and host_of(link) != host_of(feed_url):
+        return public_base(link)
+    return None
+
+
+def entry_html(markup: str, base: str, link_base: str | None) -> str | None:
+    # A sanitiser is built for each base, which takes longer than the search.
+    if link_base and _RELATIVE.search(markup):
+        base = link_base
+    if not _FRAME.search(markup):
+        return sanitize(markup, base)
+    # Beside text, other frames are adverts and buttons, whose addresses change with each fetch.
+    cleaned = sanitize(_with_links(markup, link_base or base, only_players=True), base)
+    if shows_nothing(cleaned):
+        return sanitize(_with_links(markup, link_base or base, only_players=False), base)
+    return cleaned
+
+
+def shows_nothing(markup: str | None) -> bool:
+    if not markup:
+        return True
+    is_short = len(markup) <= _LONGEST_EMPTY_HTML and markup.startswith("<")
+    return is_short and " src=" not in markup and not plain_text(markup)
+
+
+def _with_links(markup: str, base: str, *, only_players: bool) -> str:
+    linked: set[str] = set()
+
+    def link(token: re.Match[str]) -> str:
+        if len(linked) == _MOST_FRAMES or not (frame := _FRAME.match(token[0])):
+            return token[0]
+        stated = {name.lower(): "".join(value) for name, *value in _ATTRIBUTE.findall(frame[1])}
+        references = (stated.get(name, "") for name in ("data-src", "src", "data"))
+        url = next(filter(None, (web_url(unescape(each), base) for each in references)), None)
+        is_hidden = {stated.get("width"), stated.get("height")} & {"0", "1"}
+        if not url or url in linked or is_hidden:
+            return token[0]
+        if only_players and not ("allowfullscreen" in stated or _PLAYER.search(url)):
+            return token[0]
+        linked.add(url)
+        written = html.escape(url)
+        return f' <a href="{written}">{written}</a> '
+
+    return TOKEN.sub(link, markup)
