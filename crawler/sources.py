@@ -49,6 +49,8 @@ class Source:
     settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
     # Why its stored options cannot be used.
     fault: str | None = None
+    # The remembered address that this visit passes over for `url`, because it fails.
+    failing_url: str | None = None
 
     def __repr__(self) -> str:
         return f"<Source {self.id} {hide_password(self.url)}>"

@@ -1,6 +1,6 @@
 """RSS, Atom and JSON Feed, from a feed's URL or a site's address."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -74,7 +74,9 @@ class FeedsSpider(SourceSpider):
             feed = await self._read(response)
         except NotAFeed as error:
             if trail:
-                outputs = _give_up(trail, str(error))
+                outputs = _move_fails(
+                    response.meta, response.url, FetchError("no-feed-found", str(error))
+                )
             else:
                 search = _Search(FetchError("no-feed-found", str(error)))
                 await self._find_leads(response, search)
@@ -113,7 +115,10 @@ class FeedsSpider(SourceSpider):
             yield request.replace(errback=self._move_failed, dont_filter=True)
 
     def _move_failed(self, failure: Any) -> Iterator[_Output]:
-        return _give_up(failure.request.meta[meta.TRAIL], str(failure.value))
+        error, request = failure.value, failure.request
+        if not isinstance(error, FetchError):
+            error = FetchError("fetch-failed", str(error))
+        return _move_fails(request.meta, request.url, error)
 
     async def _find_leads(self, response: Response, search: _Search) -> None:
         """Where the feed may be, if this page is where the source starts."""
@@ -182,6 +187,15 @@ def _move(trail: list[Stop]) -> Iterator[_Output]:
         old, new = trail[0].feed, trail[-1].feed
         yield Move(to=trail[-1].moved_to or trail[-2].next_url or "")
         yield from _items(replace(new, entries=carried_over(old.entries, new.entries)))
+
+
+def _move_fails(asked: Mapping[str, Any], url: str, error: FetchError) -> Iterator[_Output]:
+    trail: list[Stop] = asked[meta.TRAIL]
+    if asked["source"].failing_url in (trail[-1].next_url, *asked.get("redirect_urls", ()), url):
+        # It moved there earlier. Its old feed is stale by now, and would undo every edit since.
+        yield Move(to=url)
+        raise error.about(url)
+    yield from _give_up(trail, str(error))
 
 
 def _give_up(trail: list[Stop], cause: str) -> Iterator[_Output]:

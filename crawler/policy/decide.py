@@ -77,8 +77,8 @@ def _after_reading(old: State, result: VisitResult, now: datetime, *, had_proble
     # After a problem, the next visit must read the source again even if it has not changed.
     rereads = had_problems or result.must_be_reread or info.found_at
     # So must one that version 1 read, or 304s would keep its records from being filled in.
-    rereads = rereads or (reply.unchanged and source.last_parsed_by_v1 and old.record_count)
-    validators = Validators() if rereads else reply.validators
+    is_unfilled = reply.unchanged and source.last_parsed_by_v1 and old.record_count
+    validators = Validators() if rereads or is_unfilled else reply.validators
     address = info.found_at or reply.moved_to or source.fetch_url or source.url
     fetch_url = None if address == source.url else storable(address)
     title, ttl = old.title, old.ttl_seconds

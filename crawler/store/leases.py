@@ -249,6 +249,7 @@ def _as_source(row: Any) -> Source:
         was_abandoned=row.abandoned,
         render=row.render,
         fetch_url=fetch_url,
+        failing_url=None if fetch_url else row.fetch_url,
         worked_as_added=row.record_count is not None and not row.discovered,
         was_throttled=row.last_error == ErrorClass.THROTTLED and row.trouble_count > 0,
         is_unread=row.record_count is None,

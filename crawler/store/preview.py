@@ -41,6 +41,7 @@ def load_source(connection: Connection, source_id: int) -> Preview | None:
         timeout=row["timeout_seconds"],
         render=row["render"],
         fetch_url=None if goes_back else row["fetch_url"],
+        failing_url=row["fetch_url"] if goes_back else None,
         worked_as_added=row["record_count"] is not None and not row["fetch_url"],
         was_throttled=row["last_error"] == ErrorClass.THROTTLED and row["trouble_count"] > 0,
         last_parsed_by_v1=row["record_count"] is not None and not row["format"],

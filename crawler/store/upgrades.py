@@ -36,7 +36,7 @@ def keep_entry_if_reread(row: Row, stored: Values) -> bool:
         if (set(stored[_METADATA]), stored[_METADATA + 1 :]) != (set(metadata[0]), metadata[1:]):
             return False
         # It has had today's reading, so a gain is now the publisher's.
-        row.v1_values, metadata = None, stored[_METADATA:]
+        row.v1_values = None
     filled = _fields((*stored[:_METADATA], *metadata))
     if _fields(row.values)[:_METADATA] != filled[:_METADATA]:
         return keep_if_reread(row, filled, slice(_METADATA))

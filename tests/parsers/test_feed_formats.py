@@ -214,7 +214,10 @@ def test_a_video_channel():
         )
     ).entries
     video = Enclosure("https://example.org/v", "video/mp4")
-    assert entry == Entry(id="1", url=LINK, title="Post", summary="1 &lt; 2", enclosures=[video])
+    image = "https://example.org/v.jpg"
+    assert entry == Entry(
+        id="1", url=LINK, title="Post", summary="1 &lt; 2", enclosures=[video], image=image
+    )
 
 
 def test_xml_base_accumulates_down_to_a_single_tag():

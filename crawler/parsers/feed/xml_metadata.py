@@ -11,7 +11,10 @@ from crawler.parsers.feed.xml_links import read_links, relation_of
 from crawler.parsers.xml import Element
 
 # Each table lists elements best first.
-_CATEGORIES = ("rss:category", "atom:category", "dc:subject", "itunes:category", "media:category")
+_CATEGORIES = (
+    *("rss:category", "atom:category", "rss:categories"),
+    *("dc:subject", "itunes:category", "media:category"),
+)
 _KEYWORDS = ("itunes:keywords", "media:keywords")
 _IMAGES = (
     *("itunes:image", "podcast:image", "podcast:images", "rss:image"),
