@@ -17,8 +17,8 @@ SOURCE_FIELDS = [
     *("url", "spider", "enabled", "status", "last_error", "last_detail", "error_count"),
     *("interval_seconds", "last_fetched_at", "last_success_at", "next_fetch_at"),
     *("id", "site", "title", "tags", "every", "timeout", "exempt", "render"),
-    *OPTIONS,
     *ABOUT,
+    *OPTIONS,
 ]
 _REMOVE_BATCH = 200
 

@@ -61,10 +61,12 @@ def test_filling_in_is_no_news(tmp_path, new_database, web):
         assert len(poll(old)) == 24
         assert [each["categories"] for each in from_cursor(project)] == [[]] * 24
 
+        # An empty answer does not use up the second reading.
+        site.url("/edited", "<rss><channel/></rss>")
+        assert poll(project) == []
         site.url("/edited", feed("Bob", tag="2"))
         news = poll(project)
         assert [(each["source"], each["author"]) for each in news] == [(edited, "Bob")] * 5
-        assert poll(project) == []
         assert {each["id"] for each in from_cursor(project)} == {each["id"] for each in news}
         assert project.count("entries") == project.count("entries WHERE categories NOTNULL") == 24
         gains = {

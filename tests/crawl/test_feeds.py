@@ -53,6 +53,8 @@ def test_one_command_adds_fetches_stores_and_exports(project, web):
         "summary": "<b>Hot</b>",
         "content": None,
         "enclosures": [{"url": "https://example.org/a.mp3", "type": "audio/mpeg", "length": 12}],
+        "categories": [],
+        **dict.fromkeys(("image", "duration", "episode", "season")),
         "backfill": True,
         "first_seen": project.source(url).last_fetched_at.isoformat().replace("+00:00", "Z"),
     }

@@ -122,11 +122,12 @@ def test_a_move_doubles_nothing_and_takes_no_secret_along(project, web):
     moved = moved.replace("Entry 1", "Edited").replace(">2<", ">two<").replace("org/2", "net/two")
     new.url("/feed", moved)
     old.url("/feed?token=1", dated(naming(new.url("/via", redirect("/feed", 301)), 1, 2, 3, 4)))
+    assert json.loads(project.run("probe", url, "--json").stdout)["moved_to"] == new.url("/feed")
     assert poll(project) == ["1", "2", "4", "5"]
     source = project.source(url)
     assert (source.fetch_url, source.title, source.discovered) == (new.url("/feed"), "Moved", False)
     assert poll(project) == []
-    assert len(old.calls_to("/feed?token=1")) == 2
+    assert len(old.calls_to("/feed?token=1")) == 3
     assert {"authorization", "x-key"} <= old.calls[-1].headers.keys()
     assert not any(
         {"authorization", "x-key", "referer"} & call.headers.keys() for call in new.calls
@@ -135,7 +136,7 @@ def test_a_move_doubles_nothing_and_takes_no_secret_along(project, web):
     # While the new address fails, the stale feed undoes nothing.
     new.url("/feed", reply(status=404))
     assert poll(project) == poll(project) == []
-    assert (len(old.calls_to("/feed?token=1")), project.source(url).error_count) == (3, 2)
+    assert (len(old.calls_to("/feed?token=1")), project.source(url).error_count) == (4, 2)
     new.url("/feed", moved)
     assert poll(project) == []
     assert project.count("entries") == 5

@@ -182,7 +182,7 @@ def test_the_base_of_a_relative_link(link, on_feed, on_field, base):
     [
         (f'<iframe src="{VIDEO}" onload="x()">No frames</iframe>', VIDEO_LINK),
         (f"<p>Watch</p><IFRAME SRC='{VIDEO[6:]}'></IFRAME>", f"<p>Watch</p> {VIDEO_LINK}"),
-        (f'<iframe src="about:blank" data-src="{VIDEO}"></iframe>', VIDEO_LINK),
+        (f'<iframe title="a > b" src="about:blank" data-src="{VIDEO}"></iframe>', VIDEO_LINK),
         (f'<object data="{VIDEO}"><embed src="{VIDEO}"></object>', VIDEO_LINK),
         (
             '<iframe src="/7"></iframe>',

@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import count
 
 from crawler.parsers.html_tokens import TOKEN
 from crawler.parsers.links import MAX_BASE_LENGTH, host_of, public_base, web_url
@@ -10,7 +11,7 @@ from crawler.parsers.text import unescape
 
 _LONGEST_EMPTY_HTML = 200
 _MOST_FRAMES = 100
-_FRAME = re.compile(r"<(?i:iframe|embed|object)(?=\s)([^>]{0,4096})")
+_FRAME = re.compile(r"""<(?i:iframe|embed|object)(?=\s)((?:="[^"]{0,2048}+"|[^>]){0,1024}+)""")
 _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++)))?""")
 _PLAYER = re.compile(
     r"//(?:player|embed|videos?)\.|/(?:embed|player|videos?|v)\b|\.(?:mp[34]|webm|mov)\b", re.I
@@ -48,9 +49,10 @@ def shows_nothing(markup: str | None) -> bool:
 
 def _with_links(markup: str, base: str, *, only_players: bool) -> str:
     linked: set[str] = set()
+    frames = count(1)
 
     def link(token: re.Match[str]) -> str:
-        if len(linked) == _MOST_FRAMES or not (frame := _FRAME.match(token[0])):
+        if not (frame := _FRAME.match(token[0])) or next(frames) > _MOST_FRAMES:
             return token[0]
         stated = {name.lower(): "".join(value) for name, *value in _ATTRIBUTE.findall(frame[1])}
         references = (stated.get(name, "") for name in ("data-src", "src", "data"))
