@@ -22,7 +22,7 @@ class Parts:
         if known.is_of_this_round and known.problem:
             visit.note_problem(f"{url}: {known.problem}")
             return None
-        if revision == known.revision and (revision or known.is_of_this_round):
+        if revision == known.revision and (revision or known.is_of_this_round) and not known.is_due:
             return None
         if url not in visit.known_parts and not visit.source.is_unread:
             # It is only now that it can be read, so what it holds is no news.

@@ -1,19 +1,19 @@
 """When an entry with an unknown id is a stored one, and when one with a known id is not."""
 
-from collections.abc import Callable, Hashable, Sequence
-from datetime import datetime
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Sequence
 from hashlib import sha256
-from typing import NamedTuple
 
+from crawler.model.looks import Looks
+from crawler.policy.noise import FeedHosts, host_of, steady
+from crawler.policy.slugs import is_corrected
 from crawler.policy.upgrades import are_same_bytes
 
-
-class Looks(NamedTuple):
-    key: bytes
-    url: str | None
-    title: str | None
-    published: datetime | None
-    text: tuple[str | None, ...]
+# An id that is a digest of the entry's fields, its date among them.
+_MADE_UP = re.compile(r"(?:^|#)[0-9a-f]{32}$")
+# So many that have left the feed with one title or date are compared with an entry.
+_MOST_ALIKE = 200
 
 
 def without_scheme(address: str) -> str:
@@ -30,30 +30,59 @@ def likeness(url: str | None, title: str | None) -> int | None:
 
 def is_another(entry: Looks, stored: Looks, *, has_guid: bool) -> bool:
     """Whether so little is left of the stored entry that its id has been given away."""
-    if entry.title == stored.title or (entry.text == stored.text and any(entry.text)):
-        return False
     are_dated = bool(entry.published and stored.published)
-    if are_dated and entry.published == stored.published:
+    if entry.title == stored.title or (are_dated and entry.published == stored.published):
+        return False
+    entry, stored = _steady(entry, ()), _steady(stored, ())
+    if entry.text == stored.text and any(entry.text):
         return False
     return not are_same_bytes(_link(entry), _link(stored)) if has_guid else are_dated
 
 
 def renamed(
-    unknown: Sequence[Looks], gone: Sequence[Looks], *, some_are_known: bool
+    unknown: Sequence[Looks], gone: Sequence[Looks], known: Sequence[Looks]
 ) -> dict[bytes, bytes]:
     """Maps keys of `gone` entries, stored but no longer in the feed, to those of `unknown` ones.
 
-    A link and a title are not enough, since a feed may post "Today's forecast" every day. Less is
-    asked when the feed has no known id left and several entries look alike: ids were regenerated.
+    `known` is the rest of the feed. A link and a title are not enough, since a feed may post
+    "Today's forecast" every day. Less is asked when the feed has no known id left and several
+    entries look alike: ids were regenerated.
     """
+    mirrors = _mirrors(unknown, gone, FeedHosts(entry.url for entry in (*unknown, *known)))
+    # Queries are left in ids, since one that looks like noise may be all that tells two apart.
+    ids = {looks: steady(looks.id.replace("?", " "), mirrors) for looks in (*unknown, *gone)}
+    all_stamped = all(entry.is_stamped for entry in (*unknown, *known))
+    unknown, gone = (
+        [_steady(looks, mirrors, all_stamped)._replace(id=ids[looks]) for looks in group]
+        for group in (unknown, gone)
+    )
     alike = set(map(_heading, unknown)) & set(map(_heading, gone))
+    # What several entries of one feed share says nothing of which is which.
+    titles = Counter(_title_and_date(entry) for entry in (*unknown, *known))
+    dates = Counter(entry.published for entry in (*unknown, *known))
+    texts = Counter(entry.text for entry in (*unknown, *known))
     rounds: list[tuple[Callable[[Looks], Hashable], Callable[[Looks, Looks], bool]]] = [
+        (lambda looks: (looks.id, looks.url), _on_another_host),
         (_heading, _identical),
         (_heading, _same),
         (_link, _retitled),
     ]
-    if not some_are_known and len(alike) > 1:
+    if not known and len(alike) > 1:
         rounds.append((_heading, _plausibly_same))
+    rounds += [
+        (
+            lambda looks: looks.title,
+            lambda new, old: titles[_title_and_date(new)] == 1 and is_corrected(new, old),
+        ),
+        (
+            lambda looks: (looks.published, looks.text),
+            lambda new, old: (
+                new.title != old.title
+                and 1 in (texts[new.text], dates[new.published])
+                and is_corrected(new, old)
+            ),
+        ),
+    ]
     keys: dict[bytes, bytes] = {}
     for group_of, test in rounds:
         free: dict[Hashable, list[Looks]] = {}
@@ -63,10 +92,56 @@ def renamed(
         matched = set(keys.values())
         for entry in unknown:
             group = [] if entry.key in matched else free.get(group_of(entry), [])
-            if match := next((stored for stored in group if test(entry, stored)), None):
+            if match := next((old for old in group[:_MOST_ALIKE] if test(entry, old)), None):
                 group.remove(match)
                 keys[match.key] = entry.key
     return keys
+
+
+def _mirrors(unknown: Sequence[Looks], gone: Sequence[Looks], hosts: FeedHosts) -> set[str]:
+    """The feed's own host, and each that had one of its entries at the same path."""
+    by_path = {_path(entry): entry for entry in unknown if host_of(entry.url) == hosts.own}
+    mirrors = {hosts.own} - {""}
+    for stored in gone:
+        entry = None if host_of(stored.url) in mirrors else by_path.get(_path(stored))
+        if entry and (both := hosts.mirrors(entry.url, stored.url)):
+            one, other = _steady(entry, both), _steady(stored, both)
+            agreements = (
+                one.title and one.title == other.title,
+                _dates_agree(one, other),
+                any(one.text) and one.text == other.text,
+            )
+            if sum(map(bool, agreements)) > 1:
+                mirrors |= both
+    return mirrors
+
+
+def _steady(looks: Looks, mirrors: Collection[str], all_stamped: bool = False) -> Looks:
+    is_undated = all_stamped and looks.is_stamped and _MADE_UP.search(looks.id)
+    return looks._replace(
+        url=looks.url and steady(looks.url, mirrors),
+        published=None if is_undated else looks.published,
+        text=tuple(text and steady(text, mirrors) for text in looks.text),
+        media=tuple(steady(url, mirrors, is_media=True) for url in looks.media),
+    )
+
+
+def _path(entry: Looks) -> str:
+    return "".join(steady(entry.url or "").split("/", 3)[3:])
+
+
+def _title_and_date(entry: Looks) -> Hashable:
+    return entry.title, entry.published
+
+
+def _on_another_host(entry: Looks, stored: Looks) -> bool:
+    if entry.title != stored.title and not _dates_agree(entry, stored):
+        return False
+    return bool(entry.url) and not is_another(entry, stored, has_guid=False)
+
+
+def _dates_agree(one: Looks, other: Looks) -> bool:
+    return one.published == other.published or (one.is_stamped and other.is_stamped)
 
 
 def _link(entry: Looks) -> str:

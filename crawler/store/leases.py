@@ -15,6 +15,7 @@ from crawler.policy.moves import goes_back_to_start
 from crawler.policy.schedule import incidents_in_a_row
 from crawler.sources import Source, Validators
 from crawler.store.database import Connection, scalar
+from crawler.store.parts import CHECKED_EVERY
 from crawler.store.queues import HOLD, heads
 from crawler.util.urls import site_of
 
@@ -53,6 +54,7 @@ _LEASE_SOURCES = """
               discovered, etag, last_modified, body_hash, last_error, error_count, record_count,
               extract(epoch FROM now() - read_at)::float8 AS unread_for, interval_seconds,
               status, incident_count, trouble_count, format,
+              body_hash IS NULL AND read_at < date_bin(%(parts)s, now(), added_at) AS parts_are_due,
               nullif(options, '{}')::text AS options"""
 
 _SAVE_SITES = """
@@ -187,7 +189,8 @@ class Leases:
             }
             ids = [candidate.id for candidate in chosen if candidate.site in ready_in]
             with connection.cursor(row_factory=namedtuple_row) as cursor:
-                rows = cursor.execute(_LEASE_SOURCES, self._with(ids=ids)).fetchall()
+                given = self._with(ids=ids, parts=CHECKED_EVERY)
+                rows = cursor.execute(_LEASE_SOURCES, given).fetchall()
         sources = {source.id: source for source in map(_as_source, rows)}
         more = len(ids) < sum(map(len, found.values())) or len(ids) == room
         return Claim([sources[id_] for id_ in ids], ready_in, more)
@@ -236,7 +239,7 @@ def _as_source(row: Any) -> Source:
     fetch_url, validators = row.fetch_url, Validators(row.etag, row.last_modified, body_hash)
     if fetch_url and goes_back_to_start(row.last_error, row.error_count):
         fetch_url, validators = None, Validators()
-    elif (row.unread_for or 0) > longest_unread(row.interval_seconds):
+    elif row.parts_are_due or (row.unread_for or 0) > longest_unread(row.interval_seconds):
         validators = Validators(body_hash=body_hash)
     source = Source(
         id=row.id,

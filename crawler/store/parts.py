@@ -11,12 +11,17 @@ from crawler.store.database import Connection
 
 # After this long a part is read whatever its revision and validators say, since they may be stuck.
 TRUSTED_FOR = timedelta(days=30)
+# Once in each such period, counted from when the source was added, every part is asked for. All
+# fall due together, so an index is read again just when its children are. With a day between
+# visits, nothing stays hidden for over a week.
+CHECKED_EVERY = timedelta(days=6)
 
 _KNOWN = """
     SELECT parts.url, parts.read_at > now() - %s, revision,
            parts.etag, parts.last_modified, parts.body_hash,
            parts.last_error || ': ' || parts.last_detail, extract(epoch FROM fetched_at)::float8,
-           fetched_at > greatest(last_fetched_at, now() - interval '1 day'), backfill
+           fetched_at > greatest(last_fetched_at, now() - interval '1 day'), backfill,
+           fetched_at < date_bin(%s, now(), added_at)
     FROM parts JOIN sources ON sources.id = source_id WHERE source_id = %s"""
 
 _SAVE = """
@@ -48,13 +53,18 @@ class KnownPart(NamedTuple):
     # It was fetched by a visit that was cut short, which this one continues.
     is_of_this_round: bool = False
     is_backfill: bool = False
+    # It is to be asked for, whatever its revision.
+    is_due: bool = False
 
 
 def known_parts(connection: Connection, source_id: int) -> dict[str, KnownPart]:
     known = {}
-    for url, is_trusted, revision, *rest in connection.execute(_KNOWN, [TRUSTED_FOR, source_id]):
-        version = (revision, Validators(*rest[:3])) if is_trusted else (None, Validators())
-        known[url] = KnownPart(*version, *rest[3:])
+    found = connection.execute(_KNOWN, [TRUSTED_FOR, CHECKED_EVERY, source_id])
+    for url, is_trusted, revision, etag, modified, body_hash, *rest in found:
+        # One with no hash lists others, which its 304 would hide.
+        is_believed = is_trusted and (body_hash or not rest[-1])
+        validators = Validators(etag, modified, body_hash) if is_believed else Validators()
+        known[url] = KnownPart(revision if is_trusted else None, validators, *rest)
     return known
 
 

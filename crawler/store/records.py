@@ -1,9 +1,13 @@
 """Writing only those records that are new or changed."""
 
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from psycopg import adapters
@@ -15,6 +19,8 @@ from crawler.model.decisions import News
 from crawler.store.database import Connection, scalar
 
 Values = tuple[Any, ...]
+
+_source_of = attrgetter("source_id")
 
 _NEXT_CHANGE = "SELECT next_change()"
 _STORED = SQL("""
@@ -39,7 +45,9 @@ class Table:
     # For a row that differs from the stored values: amends it, and says if the change is news.
     reconcile: "Callable[[Row, Values, datetime], bool] | None" = None
     # Once the rows have been compared: mends the keys of stored records, and says if it did.
-    rekey: "Callable[[Connection, Sequence[Row]], bool] | None" = None
+    rekey: "Callable[[Connection, Sequence[Row], datetime], bool] | None" = None
+    # Before `reconcile`, with all of one source's rows: evens out the differences that are noise.
+    quieten: "Callable[[Sequence[Row], Mapping[Row, Difference], datetime], None] | None" = None
 
 
 @dataclass(slots=True, eq=False)
@@ -64,6 +72,16 @@ class Row:
     @property
     def is_backfill(self) -> bool:
         return bool(self.notes and self.notes[0])
+
+
+@dataclass(slots=True)
+class Difference:
+    """Copies of the values of a row and of its stored record, for `quieten` to edit."""
+
+    fetched: list[Any]
+    v1_fetched: list[Any] | None
+    stored: list[Any]
+    stored_at: datetime
 
 
 def digest_of(values: Values) -> bytes:
@@ -91,7 +109,7 @@ def write(connection: Connection, rows: Iterable[Row], now: datetime) -> None:
     """
     for table, table_rows in _by_table(rows).items():
         _compare(connection, table, table_rows, now)
-        if table.rekey and table.rekey(connection, table_rows):
+        if table.rekey and table.rekey(connection, table_rows, now):
             _compare(connection, table, table_rows, now)
         mended = _reconcile(connection, table, table_rows, now)
         _run_many(
@@ -136,16 +154,44 @@ def _compare(connection: Connection, table: Table, rows: Sequence[Row], now: dat
 
 def _reconcile(connection: Connection, table: Table, rows: list[Row], now: datetime) -> list[Row]:
     """Unmark the rows whose change is no news, and give those that are to be updated quietly."""
-    changed, mended = [row for row in rows if row.first_seen and not row.is_new], []
-    if changed and table.reconcile:
-        stored = _stored(connection, table, changed, (*table.columns, "format"))
-        for row in changed:
-            found = stored[row.source_id, row.key]
-            before, row.meets_v1 = found[:-1], found[-1] is None
-            if not table.reconcile(row, before, now):
-                row.first_seen = None
-                mended += [row] if row.values != before else []
+    changed = [row for row in rows if row.first_seen and not row.is_new]
+    if not (changed and table.reconcile):
+        return []
+    stored = _stored(connection, table, changed, (*table.columns, "format", "changed_at"))
+    differences: dict[int, dict[Row, Difference]] = defaultdict(dict)
+    for row in changed:
+        *before, format_, changed_at = stored[row.source_id, row.key]
+        row.meets_v1 = format_ is None
+        v1_values = list(row.v1_values) if row.v1_values else None
+        differences[row.source_id][row] = Difference([*row.values], v1_values, before, changed_at)
+    mended = []
+    for source, group in groupby(sorted(rows, key=_source_of), _source_of):
+        if table.quieten and source in differences:
+            table.quieten(list(group), differences[source], now)
+        for row, difference in differences.get(source, {}).items():
+            fetched, kept = row.values, stored[source, row.key][:-2]
+            if _is_news(row, difference, now):
+                row.values = fetched
+                table.reconcile(row, kept, now)
+                continue
+            row.first_seen = None
+            if row.values != kept:
+                row.values = tuple(map(_in_form_of, fetched, row.values))
+                mended.append(row)
     return mended
+
+
+def _is_news(row: Row, quiet: Difference, now: datetime) -> bool:
+    """If it is not, the row is left with the values that are to be stored."""
+    assert row.table.reconcile
+    row.values = tuple(quiet.fetched)
+    row.v1_values = tuple(quiet.v1_fetched) if quiet.v1_fetched else None
+    return quiet.fetched != quiet.stored and row.table.reconcile(row, tuple(quiet.stored), now)
+
+
+def _in_form_of(fetched: Any, value: Any) -> Any:
+    """What was kept of a jsonb column was read as a list, and is written as text."""
+    return json.dumps(value) if isinstance(value, list) and isinstance(fetched, str) else value
 
 
 def _stored(

@@ -216,6 +216,7 @@ CREATE TABLE entries (
 );
 CREATE INDEX entries_changes ON entries (change);
 CREATE INDEX entries_alike ON entries (source_id, likeness);
+CREATE INDEX entries_latest ON entries (source_id, first_seen);
 CREATE INDEX entries_renamed ON entries (source_id, first_key) WHERE first_key IS NOT NULL;
 
 -- Most entries are just long enough to be compressed, and the default method is many times slower.

@@ -14,6 +14,7 @@ from crawler.model.rereading import FORMAT, FullerEntry, FullerPage, MisplacedUr
 from crawler.policy.identity import likeness, without_scheme
 from crawler.sources import Source
 from crawler.store.identity import rekey_entries
+from crawler.store.noise import quieten_dates, quieten_entries
 from crawler.store.records import Row, Table, Values, digest_of, key_of
 from crawler.store.upgrades import follow_rereadings, keep_if_reread
 from crawler.util.jsonable import jsonable
@@ -53,13 +54,15 @@ ENTRIES = Table(
     ("backfill", "likeness", "format"),
     _keep_first_id,
     rekey_entries,
+    quieten_entries,
 )
 URLS = Table(
     "urls",
     ("url", "lastmod", "news_title", "news_date"),
     ("backfill", "format"),
     _merge_listings,
-    follow_rereadings,
+    lambda connection, rows, now: follow_rereadings(connection, rows),
+    quieten_dates,
 )
 PAGES = Table("pages", ("url", "title", "text", "rendered"), ("backfill", "format"), _text_changed)
 RECORDS = Table("records", ("id", "data"), ("backfill",))
