@@ -11,8 +11,8 @@ from crawler.policy.slugs import is_corrected
 from crawler.policy.upgrades import are_same_bytes
 
 # An id that is a digest of the entry's fields, its date among them.
-_MADE_UP = re.compile(r"(?:^|#)[0-9a-f]{32}$")
-# So many that have left the feed with one title or date are compared with an entry.
+_MADE_UP = re.compile(r"#[0-9a-f]{32}$")
+# An entry is compared with no more than so many of those that resemble it.
 _MOST_ALIKE = 200
 
 
@@ -117,7 +117,8 @@ def _mirrors(unknown: Sequence[Looks], gone: Sequence[Looks], hosts: FeedHosts) 
 
 
 def _steady(looks: Looks, mirrors: Collection[str], all_stamped: bool = False) -> Looks:
-    is_undated = all_stamped and looks.is_stamped and _MADE_UP.search(looks.id)
+    is_made_up = _MADE_UP.search(looks.id if looks.url else f"#{looks.id}")
+    is_undated = all_stamped and looks.is_stamped and is_made_up
     return looks._replace(
         url=looks.url and steady(looks.url, mirrors),
         published=None if is_undated else looks.published,

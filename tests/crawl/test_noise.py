@@ -178,10 +178,7 @@ def test_a_child_behind_stale_lastmods_and_304s_is_found_within_a_week(project, 
             "sources": ("added_at", "read_at", "last_fetched_at"),
             "parts": ("read_at", "fetched_at"),
         }.items():
-            project.sql(
-                f"UPDATE {table} SET "
-                + ", ".join(f"{c} = {c} - '{ago}'::interval" for c in columns)
-            )
+            project.sql(f"UPDATE {table} SET " + ", ".join(f"{c} = {c} - {ago}" for c in columns))
         site.calls.clear()
         return crawl_sitemaps(project)
 
