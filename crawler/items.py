@@ -59,6 +59,8 @@ class Page:
     changed_at: datetime | None = field(default=None, metadata=_TIME)
     first_seen: datetime | None = field(default=None, metadata=_TIME)
     backfill: bool | None = None
+    # Filled in by the store: a unified diff against the version before.
+    diff: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

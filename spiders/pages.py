@@ -2,17 +2,23 @@
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
 
 from crawler import FetchError, Page, Source, SourceInfo, SourceSpider
 from crawler.model import meta
+from crawler.model.outcomes import Rebuff
+from crawler.model.page_version import MaskedPage
 from crawler.model.rereading import FullerPage, fields_of
-from crawler.parsers.page import UnreadablePage, parse_page
+from crawler.parsers.page import PageText, UnreadablePage, parse_page
+from crawler.parsers.page.robot_checks import robot_check
 from crawler.util.times import DAY
 
 ACCEPT = "text/html, application/xhtml+xml, application/pdf;q=0.9, */*;q=0.8"
+NARROWING = ("select", "ignore", "ignore_text")
 
 
 class PagesSpider(SourceSpider):
@@ -29,8 +35,10 @@ class PagesSpider(SourceSpider):
     async def parse(self, response: Response) -> AsyncIterator[Page | SourceInfo]:
         rendered = "playwright" in response.flags
         bare_html = response.meta.pop(meta.BARE_HTML, None)
+        settings = response.meta["source"].settings
+        options = {name: settings[name] for name in NARROWING if settings.get(name)}
         try:
-            page = await self.parse_response(parse_page, response, slow=True)
+            page, masked = await self.parse_response(partial(_read, options), response, slow=True)
         except UnreadablePage as error:
             raise FetchError("fetch-failed", f"cannot be read: {error}") from None
         if frame := response.meta.get(meta.MISSING_FRAME):
@@ -41,7 +49,9 @@ class PagesSpider(SourceSpider):
         if page.text:
             yield SourceInfo(title=page.title)
             record = Page(url=response.url, title=page.title, text=page.text, rendered=rendered)
-            if bare_html and response.meta["source"].last_parsed_by_v1:
+            if masked is not None:
+                record = MaskedPage(**fields_of(record), masked=masked)
+            elif bare_html and response.meta["source"].last_parsed_by_v1:
                 with suppress(UnreadablePage):
                     bare = response.replace(body=bare_html.encode("utf-8", "replace"))
                     then = await self.parse_response(parse_page, bare, slow=True)
@@ -52,3 +62,21 @@ class PagesSpider(SourceSpider):
         else:
             problem = "a page with no text; if scripts write it, add it with --render"
             yield SourceInfo(title=page.title, problem=problem)
+
+
+def _read(
+    options: dict[str, Any], body: bytes, url: str, content_type: str
+) -> tuple[PageText, str | None]:
+    # JSON may be over the limit of a text, if only a part of it is kept.
+    is_cut_from_json = "select" in options and body.startswith((b"{", b"["))
+    page = PageText(None, "") if is_cut_from_json else parse_page(body, url, content_type)
+    if not is_cut_from_json and (check := robot_check(page.title, page.text, body)):
+        error = FetchError("fetch-failed", f"{check} came in place of the page")
+        error.rebuff = Rebuff.CHALLENGED
+        raise error
+    if not options:
+        return page, None
+    from crawler.parsers.page.selection import narrow
+
+    text, masked = narrow(options, page.text, body, content_type)
+    return PageText(page.title, text), masked

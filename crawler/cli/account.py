@@ -24,7 +24,7 @@ def as_text(explanation: Explanation, remedies: list[Remedy]) -> Iterator[str]:
     if history.attempts:
         yield ""
         yield from table(
-            ["ATTEMPT", "RESULT", "HTTP", "TOOK", "NEW", "LEFT IT", "DETAIL"],
+            ["ATTEMPT", "RESULT", "HTTP", "TOOK", "NEW", "CHANGED", "LEFT IT", "DETAIL"],
             (
                 [
                     when(each["attempted_at"]),
@@ -32,6 +32,7 @@ def as_text(explanation: Explanation, remedies: list[Remedy]) -> Iterator[str]:
                     each["http_status"],
                     None if each["seconds"] is None else Figure(f"{each['seconds']:.2f} s"),
                     each["new_records"],
+                    each["changed_records"],
                     each["status"],
                     _detail(each),
                 ]

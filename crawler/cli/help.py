@@ -15,6 +15,7 @@ EXAMPLES = {
         "One feed, or a site to find the feed of": f"add {_FEED}",
         "A reader's subscriptions, tagged": "add feeds.opml --tag news",
         "A page that scripts write": "add https://example.org/prices --render --every 6h",
+        "One part of a page": "add https://example.org/tickets --select button",
         "A feed behind a token": f"add {_FEED} --header 'Authorization: Bearer TOKEN'",
         "A comment stream": "add https://news.ycombinator.com --spider comments",
     },
@@ -40,6 +41,11 @@ EXAMPLES = {
     "why": {
         "Why is this feed quiet?": f"why {_FEED}",
         "With a longer history, for a script": f"why {_FEED} --limit 50 --json",
+    },
+    "diff": {
+        "What changed last?": "diff https://example.org/prices",
+        "Which versions are kept?": "diff https://example.org/prices --list",
+        "Any two of them": "diff https://example.org/prices --from 1 --to 4",
     },
     "probe": {
         "Where does the time go?": f"probe {_FEED}",

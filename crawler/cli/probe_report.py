@@ -11,6 +11,7 @@ from crawler.util.text import counted, one_line
 from crawler.util.times import rough_duration
 
 HOPS_SHOWN = 20
+LINES_SHOWN = 40
 _LONGEST_LINE = 2000
 _NOTICEABLE = 0.001
 
@@ -27,7 +28,10 @@ def report(found: dict[str, Any]) -> Iterator[str]:
     yield ""
     yield from _paragraph(_result(found))
     for record in found["sample"]:
-        yield "  " + one_line(_glimpse(record), 160)
+        if found["spider"] == "pages":
+            yield from _page(record, found["compared"])
+        else:
+            yield "  " + one_line(_glimpse(record), 160)
     if found["failed_parts"]:
         yield ""
         rows = (part.values() for part in found["failed_parts"])
@@ -95,6 +99,23 @@ def _sequel(found: dict[str, Any]) -> Iterator[str]:
 
 def _paragraph(sentences: Iterator[str]) -> list[str]:
     return wrapped(one_line(" ".join(sentences), _LONGEST_LINE))
+
+
+def _page(record: dict[str, Any], compared: str | None) -> Iterator[str]:
+    yield from _excerpt(record["text"] if compared is None else compared)
+    if compared is not None:
+        yield "What --ignore-text matches is left out above, as it is of the comparison."
+    if record["diff"]:
+        yield from ("", "Against the stored version:")
+        yield from _excerpt(record["diff"])
+
+
+def _excerpt(text: str) -> Iterator[str]:
+    lines = [line for line in text.split("\n") if line.strip()]
+    for line in lines[:LINES_SHOWN]:
+        yield "  " + " " * line.startswith(" ") + one_line(line, 160)
+    if len(lines) > LINES_SHOWN:
+        yield f"  and {counted(len(lines) - LINES_SHOWN, 'more line')}, which --json has"
 
 
 def _glimpse(record: dict[str, Any]) -> str:

@@ -17,16 +17,18 @@ from crawler.model.decisions import News
 from crawler.model.new_source import NewSource
 from crawler.model.outcomes import ErrorClass
 from crawler.model.state import State
-from crawler.parsers.options import configured, edited, misfit
+from crawler.parsers.options import configured, edited, is_for_a_page, misfit
 from crawler.parsers.source_list import clean_url
 from crawler.policy.schedule import Rules
 from crawler.reports.probe.findings import findings
 from crawler.reports.probe.visit import probe
 from crawler.sources import Source
 from crawler.spider import SourceSpider
+from crawler.store import pages
 from crawler.store.preview import Preview, load_source
-from crawler.store.records import Row, news_among
+from crawler.store.records import Row, news_among, news_of
 from crawler.store.sources import Selection, find_sources
+from crawler.store.tables import PAGES
 from crawler.util.jsonable import to_json
 from crawler.util.logs import quieten_scrapy, say, show_progress
 from crawler.util.urls import hide_password, site_of
@@ -72,7 +74,7 @@ class Command(command.Command):
         config = Config.from_settings(self.settings)
         change = NewSource("", timeout=opts.timeout, render=opts.render)
         change = change.over(change_of(opts, self.misused))
-        asked = opts.spider or (None if change.render is None else "pages")
+        asked = opts.spider or ("pages" if is_for_a_page(change) else None)
         name, (source, state, stored) = self._look_up(args[0], asked) or _as_new(args[0], asked)
         self.require_spider(name)
         spider = load_spiders(self.settings)[name]
@@ -121,7 +123,10 @@ class Command(command.Command):
         if not (source.id and rows):
             return News(len(rows), new=len(rows))
         with self.connect() as connection:
-            return news_among(connection, rows, datetime.now(UTC))
+            now = datetime.now(UTC)
+            news_among(connection, [row for row in rows if row.table is not PAGES], now)
+            pages.compare(connection, [row for row in rows if row.table is PAGES], now)
+        return news_of(rows)
 
 
 def _show(request: Request) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crawler.errors import RevisitError
 from crawler.model.new_source import NewSource
-from crawler.parsers.options import misfit
+from crawler.parsers.options import is_for_a_page, misfit
 from crawler.parsers.source_list import (
     LARGEST_FILE,
     Refusal,
@@ -58,7 +58,7 @@ def read_targets(
 ) -> Addition:
     """`options` wins over what a file says. A target that is wholly wrong stops everything.
 
-    A source that names no spider gets `render_spider` if it says whether to render.
+    A source that names no spider gets `render_spider` if it has an option of pages alone.
     """
     addition = Addition([], [])
     fallback = NewSource("", default_spider)
@@ -72,7 +72,7 @@ def read_targets(
             source = options.over(found)
             if found.spider and found.spider != source.spider:
                 source = replace(source, state=None)  # it tells how another spider fared
-            source = source.over(fallback if source.render is None else render_fallback)
+            source = source.over(render_fallback if is_for_a_page(source) else fallback)
             if source.spider not in spiders:
                 addition.refusals.append(
                     f"{source.url}: there is no spider named {source.spider!r}"

@@ -148,7 +148,8 @@ class Committer:
 
     async def _commit(self, batch: list[Result]) -> None:
         """If a batch is refused, its halves are tried, down to the one result that is at fault."""
-        transaction = self._transaction = Transaction(self._worker.leases, batch, self._decide)
+        leases, kept = self._worker.leases, self._worker.config.page_versions
+        transaction = self._transaction = Transaction(leases, batch, self._decide, kept)
         try:
             receipts = await self._worker.persist(lambda: self._store.run(transaction.run))
         except DatabaseUnavailable:

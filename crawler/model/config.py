@@ -37,6 +37,7 @@ class Config:
     verifies_tls: bool
     recheck: float
     park_after: int
+    page_versions: int
     allowed_networks: tuple[Network, ...]
     heartbeat_interval: float
     lease: float
@@ -67,6 +68,7 @@ class Config:
             verifies_tls=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
             recheck=number("CRAWL_RECHECK_DAYS", recheck_days, most=LONGEST_DURATION // DAY) * DAY,
             park_after=whole_number("CRAWL_PARK_AFTER", settings["CRAWL_PARK_AFTER"]),
+            page_versions=whole_number("CRAWL_PAGE_VERSIONS", settings["CRAWL_PAGE_VERSIONS"]),
             allowed_networks=tuple(
                 _network(text.strip())
                 for text in settings.getlist("CRAWL_ALLOW_NETWORKS")

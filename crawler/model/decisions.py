@@ -29,6 +29,7 @@ class Attempt(NamedTuple):
     phase: str | None = None
     http_status: int | None = None
     seconds: float | None = None
+    changed_records: int = 0
 
 
 class PartState(NamedTuple):

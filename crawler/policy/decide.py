@@ -61,10 +61,11 @@ def _visit(
         render_error=old.render_error if error in UNCOUNTED else render_error,
     )
     answer = failure.phase if failure else None, result.http_status, result.seconds
+    changed = news.changed + result.changed_in_parts
     is_whole = result.has_parts and not (failure or problems)
     return Decision(
         state,
-        Attempt(error, detail, state.status, news.new + result.new_in_parts, *answer),
+        Attempt(error, detail, state.status, news.new + result.new_in_parts, *answer, changed),
         tuple(map(_part, result.branches)) if is_whole and not result.must_be_reread else (),
         forgets_old_parts=is_whole,
     )

@@ -50,6 +50,10 @@ def remedies(explanation: Explanation, config: Config, *, is_shared: bool) -> It
         yield Remedy("To keep it fresh", f"{program()} schedule")
     else:
         yield Remedy("To check the workers", f"{program()} status")
+    if source["spider"] == "pages" and any(
+        a["changed_records"] for a in explanation.history.attempts
+    ):
+        yield Remedy("To see what changed", on_it("diff"))
     yield Remedy("To watch a fetch", on_it("probe"))
     if explanation.is_stream:
         return

@@ -8,12 +8,13 @@ from typing import Any
 from psycopg.rows import dict_row
 
 from crawler.model.decisions import Decision, News, Receipt
+from crawler.model.page_version import KEPT_VERSIONS
 from crawler.model.results import Result, StreamResult, VisitResult
 from crawler.model.state import State
-from crawler.store import parts, records, streams
+from crawler.store import pages, parts, records, streams
 from crawler.store.database import Connection
 from crawler.store.leases import Leases
-from crawler.store.tables import rows_of
+from crawler.store.tables import PAGES, rows_of
 
 Decide = Callable[[State, Result, News, datetime], Decision]
 
@@ -53,7 +54,7 @@ _UPDATE = """
 
 _REMEMBER = """
     COPY attempts (source_id, attempted_at, error, detail, status, new_records, phase, http_status,
-                   seconds) FROM STDIN"""
+                   seconds, changed_records) FROM STDIN"""
 
 # It waits for a commit that is still on its way.
 _LAST_COMMIT = "SELECT committed_at FROM workers WHERE id = %s FOR SHARE"
@@ -62,7 +63,14 @@ _LAST_COMMIT = "SELECT committed_at FROM workers WHERE id = %s FOR SHARE"
 class Transaction:
     """Commits results, one for each source at most. It is safe to run again after an error."""
 
-    def __init__(self, leases: Leases, results: Sequence[Result], decide: Decide) -> None:
+    def __init__(
+        self,
+        leases: Leases,
+        results: Sequence[Result],
+        decide: Decide,
+        page_versions: int = KEPT_VERSIONS,
+    ) -> None:
+        self._page_versions = page_versions
         self._worker, self._lease = leases.worker, leases.lease
         self._results = results
         self._decide = decide
@@ -92,7 +100,11 @@ class Transaction:
                 elif isinstance(result, VisitResult) and result.reply.stubs:
                     for row in rows[result]:
                         row.stubs = result.reply.stubs
-            records.write(connection, (row for each in rows.values() for row in each), now)
+            every = [row for each in rows.values() for row in each]
+            records.write(connection, (row for row in every if row.table is not PAGES), now)
+            pages.write(
+                connection, [r for r in every if r.table is PAGES], now, self._page_versions
+            )
             decisions = {}
             for result, state in old.items():
                 fresh = tuple(

@@ -37,7 +37,7 @@ _SEEN = ("first_seen", "backfill")
 EXPORTS = {
     "entries": Export(ENTRIES, _SEEN, ("published", "id")),
     "urls": Export(URLS, _SEEN, ("url",)),
-    "pages": Export(PAGES, ("source.render_error", "changed_at", *_SEEN), ("url",)),
+    "pages": Export(PAGES, ("source.render_error", "changed_at", *_SEEN, "diff"), ("url",)),
     "comments": Export(COMMENTS, ("first_seen",), ("created", "id")),
 }
 _RECORDS = Export(RECORDS, _SEEN, ("id",))

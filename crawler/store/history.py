@@ -18,7 +18,8 @@ _SOURCE = """
     FROM sources WHERE id = %(id)s"""
 
 _ATTEMPTS = """
-    SELECT attempted_at, error, detail, phase, http_status, seconds, status, new_records
+    SELECT attempted_at, error, detail, phase, http_status, seconds, status, new_records,
+           changed_records
     FROM attempts WHERE source_id = %(id)s ORDER BY attempted_at DESC LIMIT %(most)s"""
 
 # Not comments: a stream has too many to count, and its position tells more.

@@ -60,6 +60,9 @@ class Row:
     meets_v1: bool = False
     # The text of each page that refreshed on the way to this record.
     stubs: tuple[str, ...] = ()
+    # Of a page, as in `PageVersion`.
+    masked: str | None = None
+    reading: Any = None
 
     @property
     def is_backfill(self) -> bool:

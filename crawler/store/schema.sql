@@ -130,7 +130,8 @@ CREATE TABLE attempts (
     http_status  smallint,
     seconds      real,
     status       text NOT NULL,
-    new_records  integer NOT NULL
+    new_records  integer NOT NULL,
+    changed_records integer NOT NULL DEFAULT 0
 );
 CREATE INDEX attempts_of_source ON attempts (source_id, attempted_at);
 CREATE INDEX attempts_by_age ON attempts (attempted_at);
@@ -256,9 +257,45 @@ CREATE TABLE pages (
     changed_at timestamptz NOT NULL DEFAULT now(),
     change     bigint NOT NULL DEFAULT next_change(),
     format     smallint,
+    diff       text,
+    version    integer NOT NULL DEFAULT 1,
+    masked     text,
+    reading    jsonb,
+    baseline_at timestamptz,
     PRIMARY KEY (source_id, key)
 );
 CREATE INDEX pages_changes ON pages (change);
+
+-- The texts that a page had before its latest.
+CREATE TABLE page_versions (
+    source_id   bigint NOT NULL REFERENCES sources ON DELETE CASCADE,
+    version     integer NOT NULL,
+    seen_at     timestamptz NOT NULL,
+    title       text,
+    text        text NOT NULL,
+    masked      text,
+    reading     jsonb NOT NULL,
+    is_baseline boolean NOT NULL,
+    PRIMARY KEY (source_id, version)
+);
+
+-- The options that shaped a page's text. The first release had only one, and did not note it.
+CREATE FUNCTION reading_of(page pages) RETURNS jsonb IMMUTABLE PARALLEL SAFE
+RETURN coalesce(page.reading, CASE WHEN page.rendered THEN '{"render": true}' ELSE '{}' END::jsonb);
+
+-- The first release knows no versions. What described the text that it replaces must go.
+CREATE FUNCTION forget_old_text() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.version := OLD.version + 1;
+    NEW.diff := NULL;
+    NEW.masked := NULL;
+    NEW.reading := NULL;
+    NEW.baseline_at := NULL;
+    RETURN NEW;
+END $$;
+CREATE TRIGGER forget_old_text BEFORE UPDATE OF change ON pages
+    FOR EACH ROW WHEN (NEW.change <> OLD.change AND NEW.version = OLD.version)
+    EXECUTE FUNCTION forget_old_text();
 
 -- What streams carry.
 CREATE TABLE comments (

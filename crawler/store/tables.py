@@ -10,7 +10,9 @@ from itemadapter import ItemAdapter
 
 from crawler.items import Entry, Page, SitemapUrl
 from crawler.model.comment import Comment
+from crawler.model.page_version import MaskedPage
 from crawler.model.rereading import FORMAT, FullerEntry, FullerPage, MisplacedUrl, fields_of
+from crawler.parsers.options import reading_of
 from crawler.policy.identity import likeness, without_scheme
 from crawler.sources import Source
 from crawler.store.identity import rekey_entries
@@ -41,12 +43,6 @@ def _merge_listings(row: Row, stored: Values, now: datetime) -> bool:
     return row.values != stored and not keep_if_reread(row, stored)
 
 
-def _text_changed(row: Row, stored: Values, now: datetime) -> bool:
-    if stored[2] in row.stubs:
-        return False  # stored by a build that did not follow its refresh
-    return row.values[2] != stored[2] and not keep_if_reread(row, stored, slice(2, 3))
-
-
 ENTRIES = Table(
     "entries",
     ("id", "url", "title", "author", "published", "updated", "summary", "content", "enclosures"),
@@ -61,7 +57,7 @@ URLS = Table(
     _merge_listings,
     follow_rereadings,
 )
-PAGES = Table("pages", ("url", "title", "text", "rendered"), ("backfill", "format"), _text_changed)
+PAGES = Table("pages", ("url", "title", "text", "rendered"), ("backfill", "format"))
 RECORDS = Table("records", ("id", "data"), ("backfill",))
 COMMENTS = Table(
     "comments", ("id", "author", "body", "created", "url", "parent", "community", "deleted")
@@ -103,9 +99,7 @@ def _to_row(source: Source, item: Any, backfill: bool) -> Row:
         table, name = URLS, storable(str(item.url))
         values = name, _moment(item.lastmod), _text(item.news_title), _moment(item.news_date)
     elif isinstance(item, Page):
-        table, name = PAGES, ""
-        url, text = storable(str(item.url)), storable(str(item.text))
-        values = url, _text(item.title), text, bool(item.rendered)
+        return _page_row(source, item, notes)
     elif isinstance(item, Comment):
         table, name, notes = COMMENTS, item.id, ()
         values = tuple(getattr(item, column) for column in COMMENTS.columns)
@@ -113,6 +107,16 @@ def _to_row(source: Source, item: Any, backfill: bool) -> Row:
         table, values, notes = RECORDS, _record(item), (backfill,)
         name = values[0]
     return Row(table, source.id, key_of(name), digest_of(values), values, item, notes)
+
+
+def _page_row(source: Source, page: Page, notes: Values) -> Row:
+    url, text = storable(str(page.url)), storable(str(page.text))
+    values = url, _text(page.title), text, bool(page.rendered)
+    row = Row(PAGES, source.id, key_of(""), digest_of(values), values, page, notes)
+    row.reading = reading_of(source)
+    if isinstance(page, MaskedPage):
+        row.item, row.masked = Page(**fields_of(page)), storable(page.masked)
+    return row
 
 
 def _fuller_row(source: Source, item: FullerEntry | FullerPage, backfill: bool) -> Row:

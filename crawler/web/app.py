@@ -14,6 +14,7 @@ from scrapy import Spider
 from crawler.errors import DatabaseUnavailable
 from crawler.model.config import Config
 from crawler.reports import status
+from crawler.reports.page_history import NoSuchVersion
 from crawler.store.database import Database
 from crawler.util.text import one_line
 from crawler.web import hosts, metrics, pages, queries, trends
@@ -77,6 +78,8 @@ class Dashboard:
             response = await handler(request)
         except queries.BadQuery as error:
             return _problem(request, HTTPStatus.BAD_REQUEST, "That address is wrong", str(error))
+        except NoSuchVersion as error:
+            return _problem(request, HTTPStatus.NOT_FOUND, "Not found", str(error))
         except web.HTTPNotFound:
             cause = "there is no such page or source"
             return _problem(request, HTTPStatus.NOT_FOUND, "Not found", cause)
@@ -105,7 +108,9 @@ class Dashboard:
 
     async def _source(self, request: web.Request) -> web.Response:
         source_id = int(request.match_info["id"])
-        if not (context := await self._pages.read(partial(self._explain, source_id=source_id))):
+        compared = queries.number(request.query, "from"), queries.number(request.query, "to")
+        explain = partial(self._explain, source_id=source_id, compared=compared)
+        if not (context := await self._pages.read(explain)):
             raise web.HTTPNotFound
         return _page(request, "source.html", context)
 

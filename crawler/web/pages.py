@@ -14,13 +14,14 @@ from crawler.model.outcomes import ErrorClass
 from crawler.parsers.options import as_flags
 from crawler.reports import status
 from crawler.reports.explanation import Explanation
+from crawler.reports.page_history import PageHistory
 from crawler.reports.remedies import remedies
 from crawler.store import browsing, dashboard, reports, workers
 from crawler.store.browsing import Place, Search
 from crawler.store.database import Connection, Row
 from crawler.store.history import history_of
 from crawler.store.sources import Selection, count_sources
-from crawler.web import trends
+from crawler.web import diffs, trends
 
 OVERDUE_SHOWN = 8
 FAILED_JOBS_SHOWN = 5
@@ -92,7 +93,11 @@ def sources(connection: Connection, search: Search, place: Place = browsing.STAR
 
 
 def source(
-    connection: Connection, source_id: int, config: Config, spiders: Mapping[str, type[Spider]]
+    connection: Connection,
+    source_id: int,
+    config: Config,
+    spiders: Mapping[str, type[Spider]],
+    compared: tuple[int | None, int | None] = (None, None),
 ) -> Context | None:
     """In the words of `why`."""
     if not (history := history_of(connection, source_id, ATTEMPTS_SHOWN)):
@@ -110,4 +115,16 @@ def source(
         "remedies": list(remedies(why, config, is_shared=is_shared)),
         "records": browsing.latest_records(connection, source_id, RECORDS_SHOWN),
         "records_counted": browsing.RECORDS_SORTED,
+        **_versions(PageHistory(connection, source_id), compared),
+    }
+
+
+def _versions(history: PageHistory, compared: tuple[int | None, int | None]) -> Context:
+    change = history.compare(*compared)
+    lines, left_out = diffs.readable(change.diff if change else "")
+    return {
+        "versions": history.versions,
+        "change": change,
+        "diff_lines": lines,
+        "lines_left_out": left_out,
     }

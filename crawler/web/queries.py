@@ -27,6 +27,12 @@ def choice(query: Mapping[str, str], name: str, choices: Collection[str], defaul
     return value or default
 
 
+def number(query: Mapping[str, str], name: str) -> int | None:
+    if (value := text(query, name)) and not value.isdecimal():
+        raise BadQuery(f"{name} must be a whole number")
+    return int(value) if value else None
+
+
 def search(query: Mapping[str, str]) -> Search:
     return Search(
         q=without_logins(text(query, "q")),

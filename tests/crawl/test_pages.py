@@ -39,6 +39,7 @@ def test_a_page_is_yielded_when_its_text_changes_and_only_then(project, web):
         "changed_at": first["first_seen"],
         "first_seen": first["first_seen"],
         "backfill": True,
+        "diff": None,
     }
     site.url("/notice", article("The café opens at 9.", "New title", "Visitor 2"))
     assert crawl(project) == []

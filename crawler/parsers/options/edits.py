@@ -46,6 +46,14 @@ def misfit(edits: Iterable[Edit], spider: str) -> str | None:
     return None
 
 
+def is_for_a_page(source: NewSource) -> bool:
+    """Whether its options mean the pages spider, if no spider is named."""
+    options = (OPTIONS[edit.option] for edit in source.edits)
+    return source.render is not None or any(
+        option.applies_to("pages") and not option.applies_to("feeds") for option in options
+    )
+
+
 def edited(stored: Mapping[str, Any], edits: Iterable[Edit]) -> Edited:
     """What no edit names is kept, even if it is bad or only a later build knows it."""
     before = _without_nulls({name: _as_read(name, value) for name, value in stored.items()})

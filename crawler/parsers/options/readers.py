@@ -6,6 +6,7 @@ A reader's ValueError ends a sentence that starts with the option's name, and ho
 import codecs
 import json
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -95,6 +96,46 @@ def keyed(value: object) -> dict[str, str]:
     if not all(map(_KEY.fullmatch, found)):
         raise ValueError("must have a KEY of letters, digits, _, - and .")
     return found
+
+
+def selectors(value: object) -> list[str]:
+    # Most crawls have no selector, and need not load what compiles one.
+    from crawler.parsers.page.expressions import check_selector
+
+    expressions = list(dict.fromkeys(each.strip() for each in _expressions(value)))
+    for expression in expressions:
+        try:
+            check_selector(expression)
+        except ValueError as error:
+            raise ValueError(f"{shlex.quote(expression[:100])} {error}") from None
+    return expressions
+
+
+def patterns(value: object) -> list[str]:
+    expressions = list(dict.fromkeys(_expressions(value)))
+    for expression in expressions:
+        try:
+            re.compile(expression)
+        except (re.error, OverflowError, RecursionError) as error:
+            shown = shlex.quote(expression[:100])
+            raise ValueError(f"{shown} is not a valid regular expression: {error}") from None
+    return expressions
+
+
+def _expressions(value: object) -> Iterator[str]:
+    """From a list of texts, that as JSON, or one text, which may well start with a bracket."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            listed = json.loads(value)
+            if isinstance(listed, list) and all(isinstance(each, str) for each in listed):
+                value = listed
+    given = value if isinstance(value, list) else [value]
+    if len(given) > MOST_PAIRS:
+        raise ValueError(f"may be given {MOST_PAIRS} times at most")
+    for each in given:
+        if not (text := _text(each)):
+            raise ValueError("is empty; --unset removes it")
+        yield each if isinstance(each, str) else text
 
 
 def _pairs(value: object, separator: str, form: str) -> Iterator[tuple[str, str]]:

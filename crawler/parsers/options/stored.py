@@ -5,9 +5,10 @@ import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from hashlib import sha256
 from typing import Any
 
-from crawler.parsers.options.table import MASK, OPTIONS, Option
+from crawler.parsers.options.table import MASK, OPTIONS, ChangeEffect, Option
 from crawler.sources import Source
 
 _UNREADABLE = "unreadable column"
@@ -35,6 +36,17 @@ def configured(source: Source, stored: Mapping[str, Any]) -> Source:
         except ValueError as error:
             return replace(source, fault=f"in sources.options, {name} {error}")
     return replace(source, options=settings.pop("options", {}), settings=settings)
+
+
+def reading_of(source: Source) -> dict[str, Any]:
+    """The options that can shape what is read from it, with a digest in place of each secret."""
+    given = {**source.settings, "options": dict(source.options)}
+    reading: dict[str, Any] = {"render": True} if source.render else {}
+    for name, option in OPTIONS.items():
+        if option.effect >= ChangeEffect.REREAD and (value := given.get(name)):
+            digest = sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+            reading[name] = digest if option.mask else value
+    return reading
 
 
 def shown(stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ class ChangeEffect(IntEnum):
     NONE = 0
     # It is due, and its failures are forgotten.
     RESTART = 1
-    # Its validators and those of its parts are dropped.
+    # Its validators and those of its parts are dropped, and a page's next text is no news.
     REREAD = 2
 
 
@@ -52,12 +52,16 @@ class Option:
         value = self.read(given)
         if isinstance(value, dict):
             return tuple(Edit(self.name, member, key) for key, member in value.items())
-        return (Edit(self.name, value),)
+        return () if value == [] else (Edit(self.name, value),)
 
 
 def _is_polled(spider: str) -> bool:
     """The streams of a service share its requests and its token, and are never parked."""
     return spider != "comments"
+
+
+def _is_pages(spider: str) -> bool:
+    return spider == "pages"
 
 
 _ALL = (
@@ -119,6 +123,39 @@ _ALL = (
         read=readers.positive,
         effect=ChangeEffect.RESTART,
         applies_to=_is_polled,
+    ),
+    Option(
+        name="select",
+        flag="select",
+        metavar="EXPR",
+        help="watch only this part of a page: CSS, XPath, or JMESPath for JSON",
+        read=readers.selectors,
+        effect=ChangeEffect.REREAD,
+        repeats=True,
+        applies_to=_is_pages,
+        absent=[],
+    ),
+    Option(
+        name="ignore",
+        flag="ignore",
+        metavar="EXPR",
+        help="leave this part of a page out",
+        read=readers.selectors,
+        effect=ChangeEffect.REREAD,
+        repeats=True,
+        applies_to=_is_pages,
+        absent=[],
+    ),
+    Option(
+        name="ignore_text",
+        flag="ignore-text",
+        metavar="REGEX",
+        help="a change in a page's text that matches this is no change",
+        read=readers.patterns,
+        effect=ChangeEffect.REREAD,
+        repeats=True,
+        applies_to=_is_pages,
+        absent=[],
     ),
     Option(
         name="options",

@@ -41,13 +41,17 @@ def parse_page(body: bytes, url: str, content_type: str | None = None) -> PageTe
     is_document = _HTML_DOCUMENT.match(opening)
     if not is_document and len(_CONTROL.findall(opening)) > max(2, len(opening) // 20):
         raise UnreadablePage("binary data, not a page")
-    if is_document or _is_html(opening, (content_type or "").partition(";")[0].lower()):
+    if is_html(body, content_type):
         return read_html(body.replace(b"\0", b""))
     # No character is over four bytes long, so what this slice cuts is refused in any case.
     return PageText(None, tidy_lines(body[: 4 * MAX_CHARACTERS + 4].decode(errors="replace")))
 
 
-def _is_html(opening: bytes, media_type: str) -> bool:
+def is_html(body: bytes, content_type: str | None) -> bool:
+    """`body` is in UTF-8."""
+    opening, media_type = body[:_OPENING_BYTES], (content_type or "").partition(";")[0].lower()
+    if _HTML_DOCUMENT.match(opening):
+        return True
     if _JSON.match(opening):
         return False
     if "html" in media_type:

@@ -1,5 +1,6 @@
 """A page's text, in a form that white space does not change."""
 
+import shlex
 from dataclasses import dataclass
 
 from crawler.parsers.text import printable
@@ -9,6 +10,14 @@ MAX_CHARACTERS = 4_000_000
 
 class UnreadablePage(ValueError):
     """The body has no text that can be read, or is over a limit. The message names the cause."""
+
+
+class BadSelection(UnreadablePage):
+    """Its arguments are a flag, its expression, and the rest of the sentence."""
+
+    def __str__(self) -> str:
+        flag, expression, fault = self.args
+        return f"{flag} {shlex.quote(expression)} {fault}"
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,8 @@ def findings(
         "new": news.new if state else None,
         "changed": news.changed if state else None,
         "sample": [jsonable(row.item) for row in rows[:SAMPLE_SIZE]],
+        # A page's lines without what `--ignore-text` matches.
+        "compared": next((row.masked for row in rows), None),
         "would_follow": after and _sequel(probed, after, now),
     }
 

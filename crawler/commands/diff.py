@@ -1,0 +1,98 @@
+import argparse
+import shlex
+
+from crawler.cli import command
+from crawler.cli.selection import resolve
+from crawler.cli.tables import table
+from crawler.errors import RevisitError
+from crawler.reports.page_history import PageHistory
+from crawler.store.database import Connection, Row
+from crawler.store.sources import Selection, find_sources
+from crawler.util.jsonable import to_json
+from crawler.util.logs import say
+from crawler.util.program import program
+from crawler.util.text import printable
+from crawler.util.times import iso_time
+from crawler.util.urls import hide_password
+
+
+class Command(command.Command):
+    """Show what changed on a watched page.
+
+    Show a page's latest change as a unified diff, list the versions that are kept, or compare any
+    two of them.
+    """
+
+    usage = "[options] URL"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--list", action="store_true", help="list its versions, oldest first")
+        for flag, name, help_ in (
+            ("--from", "old", "the version to start from (default: the one before --to)"),
+            ("--to", "new", "the version to end at (default: the latest)"),
+        ):
+            parser.add_argument(flag, dest=name, metavar="N", type=command.count, help=help_)
+        parser.add_argument("--spider", metavar="NAME", help="if several spiders have the page")
+        parser.add_argument("--json", action="store_true", help="an object; with --list, an array")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1:
+            self.misused("give one URL")
+        if opts.list and (opts.old or opts.new):
+            self.misused("--list takes no --from or --to")
+        with self.connect() as connection:
+            history = self._history(connection, args[0], opts.spider)
+            if opts.list:
+                versions = history.versions
+                print(to_json(versions, indent=2) if opts.json else _listing(versions))
+                return
+            found = history.compare(opts.old, opts.new)
+        if opts.json:
+            old, new = (found.old.number, found.new.number) if found else (None, None)
+            print(to_json({"from": old, "to": new, "diff": found and found.diff}, indent=2))
+        elif not found:
+            latest = opts.new or history.versions[-1]["version"]
+            say(f"No change is on record up to version {latest}.")
+        elif not found.diff:
+            say(f"Versions {found.old.number} and {found.new.number} do not differ.")
+        else:
+            print(printable(found.diff), end="")
+
+    def _history(self, connection: Connection, url: str, spider: str | None) -> PageHistory:
+        selection, unknown = resolve(connection, [url], Selection())
+        if unknown:
+            raise RevisitError(unknown[0])
+        sources = find_sources(connection, selection)
+        histories = {each.spider: PageHistory(connection, each.id) for each in sources}
+        stored = [name for name, h in histories.items() if h.versions and spider in (None, name)]
+        if len(stored) > 1:
+            self.misused(f"it is a page of {' and '.join(sorted(stored))}: give --spider")
+        if stored:
+            return histories[stored[0]]
+        if (spider or "pages") not in histories:
+            names = " and ".join(sorted(histories))
+            raise RevisitError(f"{url} is a source of {names}, not of {spider or 'pages'}")
+        why = f"{program()} why {shlex.quote(hide_password(url))}"
+        raise RevisitError(f"no text of {url} is stored yet; see `{why}`")
+
+
+def _listing(versions: list[Row]) -> str:
+    lines = table(
+        ["VERSION", "SEEN", "KIND", "BYTES", "TITLE"],
+        (
+            [
+                each["version"],
+                iso_time(each["seen_at"].replace(microsecond=0)),
+                "new baseline"
+                if each["baseline"]
+                else "change"
+                if each["version"] > 1
+                else "first",
+                each["bytes"],
+                each["title"],
+            ]
+            for each in versions
+        ),
+    )
+    return "\n".join(lines)

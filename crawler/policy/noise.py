@@ -1,0 +1,54 @@
+"""Text that changes by itself: ages, visitor counters and a page's own clock.
+
+A missed change costs more than a needless one, so a number or a time is noise only where the words
+beside it say so.
+"""
+
+import re
+
+_COUNT = r"\d[\d,.]{0,15}(?:\ \d{3}){0,3}[km]?"
+_AMOUNT = r"(?:\d{1,4}|an?|one|a\ few|several)"
+_UNIT = r"(?:(?:second|sec|minute|min|hour|hr|day|week|month|year)s?\.?|[smhdwy]|mo)"
+_AGE = rf"""
+    \b(?:(?:about|over|almost|less\ than)\ )?
+        {_AMOUNT}\ ?{_UNIT}(?:,?\ (?:and\ )?\d{{1,2}}\ ?{_UNIT})?\ ago\b
+  | \b(?:just\ now|moments\ ago|a\ moment\ ago)\b
+  | \bvor\ (?:\d{{1,4}}|eine[rm])\ (?:sekunde|minute|stunde|tag|woche|monat|jahr)e?n?\b
+  | \b(?:il\ y\ a|hace|há)\ (?:\d{{1,4}}|un[ea]?|uma?)
+        \ (?:seconde|segundo|minut[eo]|heure|hora|jour|d[ií]a|semaine|semana)s?\b
+  | \b\d{{1,4}}\ (?:secondi|minut[oi]|or[ae]|giorn[oi])\ fa\b
+  | \b\d{{1,4}}\ (?:секунд|минут|час|дн|день|недел)\w{{0,2}}\ назад\b
+  | \d{{1,4}}\ ?(?:秒|分钟|分鐘|分|小时|小時|時間|天)前(?!\w)"""
+# A line's ends, or the marks that part the items of one line.
+_START, _END = r"(?:^|(?<=[|·•.]\ ))", r"(?=\.?$|\ [|·•])"
+_VISITS = r"(?:visitors?|visits|(?:page\ ?)?views|hits)"
+_COUNTER = rf"""
+    \byou\ are\ (?:our\ |the\ )?visitor\ (?:number\ |no\.\ ?|\#)?{_COUNT}
+  | {_START}(?:(?:total|site|unique)\ )?{_VISITS}
+        (?:\ (?:today|online|so\ far|count(?:er)?|number|no\.))?(?::\ ?|\ \#?){_COUNT}{_END}
+  | {_START}{_COUNT}\ {_VISITS}(?:\ (?:today|so\ far))?{_END}
+  | \b(?:viewed|visited)\ {_COUNT}\ times\b
+  | \b{_COUNT}\ (?:people|users?|guests?|visitors?)\ (?:(?:are|is)\ )?(?:currently\ )?
+        (?:online{_END}|online\ now|(?:viewing|looking\ at)\ this)"""
+_DATE = r"""(?:(?:[\d,./-]|(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct
+    |nov|dec)[a-z]{0,6}|st|nd|rd|th|at|t|\ ){0,30}?)"""
+_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:\ ?[ap]m\b)?"
+_CLOCK = rf"""
+    \b(?:(?:current|server)\ (?:date\ and\ )?time(?:\ is)?|the\ time\ (?:is\ now|now\ is)
+       | time\ now|it\ is\ (?:now|currently)|page\ (?:generated|rendered|loaded|served)
+       | {_START}(?:generated|rendered))
+        (?:\ (?:at|on))?:?\ {_DATE}{_TIME}
+  | \b(?:generated|rendered|loaded|served|executed|created)\ in\ \d{{1,6}}(?:[.,]\d{{1,20}})?
+        \ ?(?:ms|milliseconds|seconds|secs?|s)\b"""
+
+_NOISE = re.compile(f"{_AGE}|{_COUNTER}|{_CLOCK}", re.I | re.X)
+# Most lines have none of these, and looking for them is many times faster.
+_HINT = re.compile(
+    "ago|now|vor |il y a|hace|há| fa|назад|前|visit|view|hits|online|looking|time|currently"
+    "|generated|rendered|loaded|served|executed|created"
+)
+
+
+def without_noise(line: str) -> str:
+    """With a mark in place of each piece, so that one which comes or goes is still a change."""
+    return _NOISE.sub("\0", line) if _HINT.search(line.lower()) else line
