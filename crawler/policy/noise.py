@@ -6,6 +6,9 @@ beside it say so.
 
 import re
 
+# A longer one is prose, whose author means its numbers. A search also holds the interpreter.
+LONGEST_LINE = 300
+
 _COUNT = r"\d[\d,.]{0,15}(?:\ \d{3}){0,3}[km]?"
 _AMOUNT = r"(?:\d{1,4}|an?|one|a\ few|several)"
 _UNIT = r"(?:(?:second|sec|minute|min|hour|hr|day|week|month|year)s?\.?|[smhdwy]|mo)"
@@ -51,4 +54,5 @@ _HINT = re.compile(
 
 def without_noise(line: str) -> str:
     """With a mark in place of each piece, so that one which comes or goes is still a change."""
-    return _NOISE.sub("\0", line) if _HINT.search(line.lower()) else line
+    may_have_any = len(line) <= LONGEST_LINE and _HINT.search(line.lower())
+    return _NOISE.sub("\0", line) if may_have_any else line

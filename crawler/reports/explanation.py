@@ -154,8 +154,6 @@ class Explanation:
             return f"It was last read {self.when(fetched_at)}, with no error."
         if history.attempts and (new := history.attempts[0]["new_records"]):
             return f"It is healthy: {fetch} brought {counted(new, 'new record')}."
-        if self.source["spider"] == "pages" and history.last_news_at == fetched_at:
-            return f"It is healthy: {fetch} found that the page had changed; `diff` shows how."
         if not history.last_news_at:
             return f"It is healthy but empty: {fetch} worked, and it has never held a record."
         if history.last_news_at >= fetched_at:

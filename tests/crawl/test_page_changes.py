@@ -62,7 +62,8 @@ def test_only_true_changes_are_news(project, web):
         assert cause in project.source(urls[name]).last_detail
     why = json.loads(project.run("why", urls["button"], "--json").stdout)
     assert [each["changed_records"] for each in why["attempts"]] == [1, 0]
-    assert "the page had changed" in why["explanation"]
+    assert "found a change" in why["explanation"]
+    assert any(" diff " in each["command"] for each in why["commands"])
     assert "  Book a seat\n" in project.run("probe", urls["button"]).stdout
     assert "not valid CSS" in project.refuses("add", urls["tip"], "--select", "p[", exits=2)
 

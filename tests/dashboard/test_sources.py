@@ -119,7 +119,7 @@ def test_a_crawl_shows_up(dashboard, web):
         "https://example.org/a",
         "https://example.org/b",
     ]
-    _, outcome, status, _, new, state = texts(page, "#history td")
+    _, outcome, status, _, new, _, state = texts(page, "#history td")
     assert (outcome, status, new, state) == ("ok", "200", "2", "active")
 
     page = source_page(dashboard, bad)

@@ -59,6 +59,7 @@ def test_noise_is_no_change_unless_it_is_selected(old, new):
         "Delivered in # seconds",
         '{"price": 1.0000000000000000000#}',
         "[#, 0]",
+        "It opened # years ago. " + "So it goes. " * 30,
     ],
 )
 def test_other_numbers_are_changes(line):
