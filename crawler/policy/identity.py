@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from hashlib import sha256
 
 from crawler.model.looks import Looks
-from crawler.policy.noise import FeedHosts, host_of, steady
 from crawler.policy.slugs import is_corrected
 from crawler.policy.upgrades import are_same_bytes
+from crawler.policy.url_noise import FeedHosts, host_of, steady
 
 # An id that is a digest of the entry's fields, its date among them.
 _MADE_UP = re.compile(r"#[0-9a-f]{32}$")

@@ -5,7 +5,7 @@ from datetime import time
 from difflib import SequenceMatcher
 
 from crawler.model.looks import Looks
-from crawler.policy.noise import host_of
+from crawler.policy.url_noise import host_of
 
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"\w+")

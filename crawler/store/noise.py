@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from crawler.policy.noise import FeedHosts, steady
 from crawler.policy.stamps import Meaning, Move, meanings
 from crawler.policy.upgrades import are_same_bytes
+from crawler.policy.url_noise import FeedHosts, steady
 from crawler.store.records import Difference, Row
 
 _DATES = ("published", "updated", "lastmod", "news_date")

@@ -5,8 +5,8 @@ import pytest
 
 from crawler.model.looks import Looks
 from crawler.policy.identity import renamed
-from crawler.policy.noise import steady
 from crawler.policy.stamps import Move, meanings
+from crawler.policy.url_noise import steady
 
 NOW = datetime(2026, 3, 10, 12, 30, tzinfo=UTC)
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
