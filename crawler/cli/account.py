@@ -19,6 +19,9 @@ def as_text(explanation: Explanation, remedies: list[Remedy]) -> Iterator[str]:
     yield ""
     for paragraph in explanation.paragraphs:
         yield from wrapped(one_line(paragraph, _LONGEST_LINE))
+    for warning in explanation.warnings:
+        yield ""
+        yield from wrapped(one_line("Warning ({kind}): {text}".format(**warning), _LONGEST_LINE))
     yield ""
     yield from labelled((label, one_line(value)) for label, value in _facts(explanation) if value)
     if history.attempts:

@@ -6,6 +6,7 @@ from typing import Any
 from crawler.cli.tables import labelled, table
 from crawler.reports.health import state_of
 from crawler.reports.status import STATES, name_of
+from crawler.util.program import program
 from crawler.util.text import counted, one_line, printable
 from crawler.util.times import iso_time, relative_time, rough_duration
 
@@ -41,9 +42,14 @@ def describe(overview: dict[str, Any]) -> Iterator[str]:
         if spider["errors"]:
             errors = ", ".join(f"{error} {n:,}" for error, n in spider["errors"].most_common())
             yield one_line(f"Last errors of {name}: {errors}.")
+        if spider["warnings"]:
+            kinds = ", ".join(f"{kind} {n:,}" for kind, n in spider["warnings"].most_common())
+            yield one_line(f"Warnings of {name}: {kinds}.")
         if spider["resting"]:
             waiting = counted(spider["resting"], "due source")
             yield one_line(f"Behind a site's cooldown or delay: {waiting} of {name}.")
+    for kind, _ in overview["warnings"].most_common(1):
+        yield one_line(f"To list those of a kind: {program()} sources --warning {kind}")
     for worker in overview["workers"]:
         yield one_line(
             f"Worker: {worker['spider']}, pid {worker['pid']} on {worker['host']}, "

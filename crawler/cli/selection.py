@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from crawler.cli.command import argument
 from crawler.errors import RevisitError
 from crawler.model.outcomes import ErrorClass
+from crawler.model.signs import WarningKind
 from crawler.model.state import Status
 from crawler.parsers.source_list import clean_url
 from crawler.store.database import Connection
@@ -29,6 +30,7 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
     add("--site", "SITE", _site, "sources on this registrable domain or IP address")
     add("--status", "STATUS", _one_of(Status), ", ".join(Status))
     add("--error", "CLASS", _one_of(ErrorClass), "sources whose last fetch failed this way")
+    add("--warning", "KIND", _one_of(WarningKind), ", ".join(WarningKind))
     add("--tag", "TAG", str, "sources with this tag")
     for name, help_ in (
         ("--since", "sources whose last fetch failed since then: 6h, or an ISO 8601 time"),
@@ -49,6 +51,7 @@ def selection_of(urls: list[str], opts: argparse.Namespace) -> Selection:
         statuses=opts.status,
         errors=opts.error,
         tags=opts.tag,
+        warnings=opts.warning,
         failed_since=opts.since,
         failed_until=opts.until,
         paused=opts.paused,

@@ -79,7 +79,7 @@ class Command(command.Command):
     def _require_steady(self, what: str, opts: argparse.Namespace) -> None:
         if what == "sources":
             self.misused("--cursor-file is for records, not for sources")
-        for name in ("status", "error", "since", "until", "paused"):
+        for name in ("status", "error", "warning", "since", "until", "paused"):
             if getattr(opts, name):
                 self.misused(
                     f"--cursor-file cannot go with --{name}: sources come into that filter and "

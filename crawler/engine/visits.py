@@ -87,7 +87,7 @@ class Visit:
         self._problems: list[str] = []
         self._page: Page | None = None
         self._fingerprints: set[bytes] = set()
-        self._setbacks = 0
+        self._setbacks = self._unread_parts = 0
         self._has_read_a_part = self._halted = self._has_ended = False
 
     def __repr__(self) -> str:
@@ -133,6 +133,7 @@ class Visit:
 
     def lists_a_part(self, leg: Leg, revision: str) -> None:
         """A response that lists parts may be skipped only if revisions tell when those change."""
+        self._unread_parts += 1
         if not revision and not self._draft.must_be_reread:
             self._note(must_be_reread=True)
         reply = leg.part.reply if leg.part else self._draft.reply
@@ -171,6 +172,7 @@ class Visit:
             revision = ""
             self._note(must_be_reread=True)
         self._has_read_a_part |= not failure
+        self._unread_parts -= not (failure or part.reply.unchanged)
         is_setback = failure and failure.error in UNCOUNTED and not failure.sticky
         self._setbacks = self._setbacks + 1 if is_setback else 0
         if failure and part.failure:
@@ -204,6 +206,7 @@ class Visit:
         self._note(
             new_in_parts=self._draft.new_in_parts + news.new,
             changed_in_parts=self._draft.changed_in_parts + news.changed,
+            records_in_parts=self._draft.records_in_parts + news.records,
         )
 
     def end(self) -> VisitResult | None:
@@ -217,6 +220,7 @@ class Visit:
             records=tuple(records),
             problems=tuple(self._problems),
             has_parts=self.known_parts is not None,
+            unread_parts=self._unread_parts,
         )
 
     def _note(self, **changes: Any) -> None:

@@ -1,5 +1,6 @@
 """What the store holds of a source."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -40,6 +41,10 @@ class State:
     last_fetched_at: datetime | None = None
     last_success_at: datetime | None = None
     lost_leases: int = 0
+
+    warnings: Sequence[str] = ()
+    # A `Signs`, as text.
+    signs: str | None = None
 
     # What its last good read left.
     read_at: datetime | None = None

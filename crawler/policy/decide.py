@@ -9,7 +9,7 @@ from crawler.model.decisions import Attempt, Decision, News, PartState
 from crawler.model.outcomes import UNCOUNTED, Failed, Succeeded
 from crawler.model.rereading import FORMAT
 from crawler.model.results import PartResult, Result, StreamResult, VisitResult
-from crawler.model.state import State
+from crawler.model.state import State, Status
 from crawler.policy.schedule import Rules, after_stream_step, after_visit
 from crawler.sources import Validators
 from crawler.util.text import counted, one_line, storable
@@ -58,6 +58,8 @@ def _visit(
         last_detail=detail,
         last_fetched_at=now,
         lost_leases=result.lost_leases,
+        # Warnings outlast a passing failure, or each recovery would raise them anew.
+        warnings=() if state.status in (Status.PARKED, Status.DEAD) else old.warnings,
         render_error=old.render_error if error in UNCOUNTED else render_error,
     )
     answer = failure.phase if failure else None, result.http_status, result.seconds

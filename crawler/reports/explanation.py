@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from crawler.model.outcomes import UNCOUNTED, ErrorClass
 from crawler.model.state import Status
 from crawler.policy.schedule import MOST_UNAVAILABLE
+from crawler.reports.warnings import warnings_of
 from crawler.store.database import Row
 from crawler.store.history import History
 from crawler.util.text import counted
@@ -45,6 +46,7 @@ class Explanation:
         self.source = source = history.source
         self.is_stream = is_stream or bool(history.stream)
         self.has_spider = has_spider
+        self.warnings = warnings_of(source)
         self.is_due: bool = self.is_stream or source["next_fetch_at"] <= history.now
         self.running = [
             each
@@ -152,14 +154,15 @@ class Explanation:
         fetch = f"its last fetch, {self.when(fetched_at)},"
         if self.is_stream:
             return f"It was last read {self.when(fetched_at)}, with no error."
+        verdict = "It answers" if self.warnings else "It is healthy"
         if history.attempts and (new := history.attempts[0]["new_records"]):
-            return f"It is healthy: {fetch} brought {counted(new, 'new record')}."
+            return f"{verdict}: {fetch} brought {counted(new, 'new record')}."
         if not history.last_news_at:
             return f"It is healthy but empty: {fetch} worked, and it has never held a record."
         if history.last_news_at >= fetched_at:
-            return f"It is healthy: {fetch} found a change."
+            return f"{verdict}: {fetch} found a change."
         return (
-            f"It is healthy, but has nothing new: {fetch} worked, and the last new or changed "
+            f"{verdict}, but has nothing new: {fetch} worked, and the last new or changed "
             f"record came {self.when(history.last_news_at)}."
         )
 

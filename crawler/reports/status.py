@@ -49,6 +49,7 @@ def gather(connection: Connection, folder: Path | None = None) -> dict[str, Any]
         "notices": [health.as_data(notice) for notice in notices],
         "incidents": incidents,
         "spiders": spiders,
+        "warnings": sum((each["warnings"] for each in spiders.values()), Counter[str]()),
         "workers": [
             {
                 name: getattr(worker, name)
@@ -82,13 +83,17 @@ def _location(connection: Connection, folder: Path | None) -> dict[str, Any]:
 def _spider(kinds: list[dict[str, Any]]) -> dict[str, Any]:
     sources = dict.fromkeys(STATES, 0)
     errors: Counter[str] = Counter()
+    warnings: Counter[str] = Counter()
     for kind in kinds:
+        if kind["status"] != "paused":
+            warnings.update(dict.fromkeys(kind["warnings"], kind["count"]))
         sources[kind["status"]] += kind["count"]
         if kind["last_error"] and kind["status"] != "paused":
             errors[kind["last_error"]] += kind["count"]
     return {
         "sources": sources,
         "errors": errors,
+        "warnings": warnings,
         **{name: sum(kind[name] for kind in kinds) for name in ("due", "resting")},
         **{name: _earliest(kinds, name) for name in ("oldest_due", "next_due")},
     }

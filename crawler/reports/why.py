@@ -11,12 +11,14 @@ from crawler.util.urls import hide_password
 def as_data(explanation: Explanation, remedies: list[Remedy]) -> Any:
     facts = asdict(explanation.history)
     source = facts.pop("source")
+    del source["signs"]
     return _without_passwords(
         {
             **source,
             "next_check_at": explanation.next_check,
             "next_rule": explanation.rule,
             "explanation": " ".join(explanation.paragraphs),
+            "warnings": explanation.warnings,
             "commands": [remedy._asdict() for remedy in remedies],
             "site_state": facts.pop("site"),
             **facts,

@@ -19,7 +19,7 @@ _LOGIN = "://[^/?#]*@"
 
 STATES = (
     *("new", "active", "retrying", "parked", "dead"),
-    *("paused", "due", "failing", "resting", "troubled"),
+    *("paused", "due", "failing", "resting", "troubled", "warned"),
 )
 ORDERS = ("added", "newest", "next", "fetched", "failures")
 _TABLES = ("entries", "urls", "pages", "comments", "records")
@@ -45,6 +45,7 @@ _PAGE = SQL("""
                         ELSE name END AS seen_name) AS derived
         WHERE (%(spider)s = '' OR spider = %(spider)s)
           AND (%(error)s = '' OR last_error = %(error)s)
+          AND (%(warning)s = '' OR %(warning)s = ANY (warnings))
           AND (%(site)s = '' OR site = %(site)s)
           AND (%(tag)s = '' OR %(tag)s = ANY (tags))
           AND CASE %(state)s WHEN '' THEN true
@@ -53,6 +54,7 @@ _PAGE = SQL("""
                              WHEN 'failing' THEN enabled AND last_error IS NOT NULL
                              WHEN 'resting' THEN enabled AND status IN ('parked', 'dead')
                              WHEN 'troubled' THEN is_troubled(sources)
+                             WHEN 'warned' THEN enabled AND warnings <> '{{}}'
                              ELSE enabled AND status = %(state)s END
           AND CASE WHEN %(q)s = '' THEN true
                    WHEN %(is_pattern)s THEN seen_url ~ %(q)s OR seen_title ~ %(q)s
@@ -61,7 +63,7 @@ _PAGE = SQL("""
                      OR strpos(lower(seen_title COLLATE "C"), %(q)s) > 0
                      OR strpos(lower(seen_name COLLATE "C"), %(q)s) > 0 END)
     SELECT id, url, name, title, spider, enabled, status, last_error, last_detail, error_count,
-           last_fetched_at, next_fetch_at, rank, total, ahead
+           last_fetched_at, next_fetch_at, warnings, rank, total, ahead
     FROM (SELECT count(*) AS total, count(*) FILTER (WHERE is_ahead) AS ahead FROM found) AS counts
     LEFT JOIN ((SELECT id, rank FROM found WHERE is_ahead
                 ORDER BY rank {direction}, id {direction} LIMIT %(size)s) AS page
@@ -103,6 +105,7 @@ class Search:
     state: str = ""
     spider: str = ""
     error: str = ""
+    warning: str = ""
     site: str = ""
     tag: str = ""
     order: str = "added"

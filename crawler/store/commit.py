@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +15,7 @@ from crawler.store import parts, records, streams
 from crawler.store.database import Connection
 from crawler.store.leases import Leases
 from crawler.store.tables import rows_of
+from crawler.store.warnings import with_warnings
 
 Decide = Callable[[State, Result, News, datetime], Decision]
 
@@ -22,6 +24,7 @@ _LOCK = """
     SELECT id, enabled, now(), next_fetch_at, status, last_error, error_count, broken_count,
            unavailable_count,
            trouble_count, miss_count, interval_seconds, record_count, pinned, exempt, next_rule,
+           warnings, signs,
            last_detail, render_error, last_fetched_at, last_success_at, lost_leases, read_at,
            title, ttl_seconds, etag, last_modified, body_hash, site, fetch_url, discovered,
            incident, incident_count, format
@@ -39,6 +42,7 @@ _UPDATE = """
         unavailable_count = given.unavailable_count,
         trouble_count = given.trouble_count, miss_count = given.miss_count,
         interval_seconds = given.interval_seconds, record_count = given.record_count,
+        warnings = given.warnings, signs = given.signs,
         next_rule = given.next_rule, last_detail = given.last_detail,
         render_error = given.render_error, last_fetched_at = given.last_fetched_at,
         last_success_at = given.last_success_at, lost_leases = given.lost_leases,
@@ -101,6 +105,9 @@ class Transaction:
                 news = records.news_of(rows[result], made[result][1])
                 decisions[result] = self._decide(state, result, news, now)
                 receipts[result] = Receipt(result, decisions[result], news, fresh, now)
+            for result, decision in with_warnings(connection, old, receipts, now).items():
+                decisions[result] = decision
+                receipts[result] = replace(receipts[result], decision=decision)
             self._write(connection, old, decisions, now)
             self._in_doubt = now, receipts
         return receipts

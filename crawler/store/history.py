@@ -12,6 +12,7 @@ _SOURCE = """
            render_error, error_count, trouble_count, interval_seconds, pinned, exempt, render,
            timeout_seconds, fetch_url, record_count, added_at, last_fetched_at, last_success_at,
            next_fetch_at, next_rule, lease_owner, lease_until, lost_leases, incident_count,
+           warnings, signs,
            CASE WHEN last_error = 'local' THEN incident END AS incident, now(),
            is_parked_by_one_failure(sources) IS TRUE AS parked_by_one_failure, unavailable_count,
            name, options::text

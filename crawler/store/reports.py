@@ -37,7 +37,7 @@ _BACKLOG = """
 # One pass for all spiders: asking each for its backlog would read a large one again and again.
 # A site that rests for no spider in particular rests for all.
 _CENSUS = """
-    SELECT spider, CASE WHEN enabled THEN status ELSE 'paused' END AS status, last_error,
+    SELECT spider, CASE WHEN enabled THEN status ELSE 'paused' END AS status, last_error, warnings,
            sum(count)::bigint AS count,
            coalesce(sum(count) FILTER (WHERE due), 0)::bigint AS due,
            coalesce(sum(count) FILTER (WHERE resting), 0)::bigint AS resting,
@@ -49,9 +49,9 @@ _CENSUS = """
                      site IN (SELECT site FROM sites WHERE rests_for(sites, NULL, %(hold)s))
                      OR (site, spider) IN (SELECT site, unnest(ready_for) FROM sites
                                            WHERE is_resting(sites, %(hold)s))) AS resting,
-                 count(*), min(next_fetch_at) AS first
-          FROM sources GROUP BY 1, 2, 3, 4, 5, 6) AS kinds
-    GROUP BY 1, 2, 3 ORDER BY 1, 4 DESC"""
+                 warnings, count(*), min(next_fetch_at) AS first
+          FROM sources GROUP BY 1, 2, 3, 4, 5, 6, 7) AS kinds
+    GROUP BY 1, 2, 3, 4 ORDER BY 1, 5 DESC"""
 
 # Compiling the census would take longer than its scan.
 _NO_JIT = "SET LOCAL jit = off"
@@ -105,7 +105,7 @@ def backlog(
 
 
 def census(connection: Connection) -> list[Row]:
-    """Counts and due times for each combination of spider, status and last error."""
+    """Counts and due times for each combination of spider, status, last error and warnings."""
     with connection.transaction():
         connection.execute(_NO_JIT)
         return rows(connection, _CENSUS, hold=HOLD)

@@ -69,7 +69,11 @@ CREATE TABLE sources (
     name             text,
     options          jsonb NOT NULL DEFAULT '{}',
     -- The format version that last parsed it. Null for version 1.
-    format           smallint
+    format           smallint,
+
+    -- The kinds of warning that stand, and the JSON from which the policy raises and words them.
+    warnings         text[] NOT NULL DEFAULT '{}',
+    signs            text
 ) WITH (fillfactor = 80);  -- room on the page for lease renewals
 
 -- Hashed, because a b-tree cannot hold a long URL.
@@ -109,6 +113,27 @@ BEGIN
 END $$;
 CREATE TRIGGER forget_old_url BEFORE UPDATE OF url ON sources
     FOR EACH ROW WHEN (NEW.url <> OLD.url) EXECUTE FUNCTION forget_old_url();
+
+-- What was seen at another URL, or read with other options, is no ground for a warning.
+CREATE FUNCTION forget_signs() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.warnings := '{}';
+    NEW.signs := NULL;
+    DELETE FROM fingerprints WHERE source_id = NEW.id;
+    RETURN NEW;
+END $$;
+CREATE TRIGGER forget_signs BEFORE UPDATE OF url, options, render ON sources
+    FOR EACH ROW WHEN (NEW.url <> OLD.url OR NEW.render <> OLD.render
+                       OR (NEW.options <> OLD.options AND NEW.body_hash IS NULL))
+    EXECUTE FUNCTION forget_signs();
+
+-- A hash of what each source last held, to find those that hold the same. As an index of
+-- `sources`, it would be written at every poll.
+CREATE TABLE fingerprints (
+    source_id   bigint PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
+    fingerprint bigint
+);
+CREATE INDEX fingerprints_alike ON fingerprints (fingerprint, source_id);
 
 -- A site has a row only while it is leased, cooling or waiting out its delay.
 CREATE TABLE sites (
@@ -166,6 +191,7 @@ CREATE TABLE parts (
     read_at       timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (source_id, key)
 );
+CREATE INDEX parts_by_key ON parts (key);
 
 -- The last good robots.txt of each origin.
 CREATE TABLE robots (
@@ -434,6 +460,11 @@ RETURN source.enabled AND source.status = 'parked' AND source.error_count = 1
    AND source.unavailable_count <= 10 AND source.next_fetch_at > now()
    AND source.last_success_at >= source.added_at + interval '7 days';
 
+-- Another source may be called a duplicate of this one.
+CREATE FUNCTION is_an_original(source sources) RETURNS boolean IMMUTABLE PARALLEL SAFE
+RETURN source.enabled AND source.status NOT IN ('parked', 'dead')
+   AND 'duplicate' <> ALL (source.warnings);
+
 -- A long Crawl-delay binds only the spiders that have read it, and so never feeds that are exempt.
 CREATE FUNCTION delay_ends(site sites, spider text) RETURNS timestamptz IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN site.ready_for IS NULL OR spider = ANY (site.ready_for) THEN site.ready_at END;
@@ -467,6 +498,7 @@ RETURN (NOT filters ? 'urls' OR md5(source.url) = ANY (hashes_of(filters['urls']
    AND (NOT filters ? 'statuses' OR source.status = ANY (texts_in(filters['statuses'])))
    AND (NOT filters ? 'errors' OR source.last_error = ANY (texts_in(filters['errors'])))
    AND (NOT filters ? 'tags' OR source.tags && texts_in(filters['tags']))
+   AND (NOT filters ? 'warnings' OR source.warnings && texts_in(filters['warnings']))
    AND (NOT filters ? 'paused' OR NOT source.enabled)
    AND (NOT filters ?| '{failed_since, failed_until}' OR source.last_error IS NOT NULL)
    AND (NOT filters ? 'failed_since'

@@ -95,6 +95,7 @@ class Selection:
     statuses: list[str] | None = None
     errors: list[str] | None = None
     tags: list[str] | None = None
+    warnings: list[str] | None = None
     failed_since: datetime | None = None
     failed_until: datetime | None = None
     paused: bool = False

@@ -11,6 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from crawler.model.outcomes import ErrorClass
+from crawler.model.signs import WarningKind
 from crawler.reports import status
 from crawler.store import dashboard
 from crawler.store.database import Connection, Row
@@ -99,6 +100,8 @@ def _sources(state: Mapping[str, Any]) -> Iterator[Metric]:
     yield _gauge("sources", "Sources by state", "spider state", counts)
     errors = {(name, key): n for name, each in spiders for key, n in each["errors"].items()}
     yield _gauge("failing_sources", "Enabled sources by last error", "spider error", errors)
+    warned = {(name, str(k)): each["warnings"][k] for name, each in spiders for k in WarningKind}
+    yield _gauge("warned_sources", "Enabled sources by warning", "spider kind", warned)
     yield _gauge("troubled_sources", "Sources with uncounted trouble", "", {(): state["troubled"]})
     due = {(name,): each["due"] for name, each in spiders}
     yield _gauge("due_sources", "The backlog", "spider", due)

@@ -11,6 +11,7 @@ from scrapy import Spider
 
 from crawler.model.config import Config
 from crawler.model.outcomes import ErrorClass
+from crawler.model.signs import WarningKind
 from crawler.parsers.options import as_flags
 from crawler.reports import status
 from crawler.reports.explanation import Explanation
@@ -88,6 +89,7 @@ def sources(connection: Connection, search: Search, place: Place = browsing.STAR
         **page._asdict(),
         "states": browsing.STATES,
         "error_classes": list(map(str, ErrorClass)),
+        "warning_kinds": list(map(str, WarningKind)),
     }
 
 

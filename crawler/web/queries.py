@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from crawler.errors import RevisitError
+from crawler.model.signs import WarningKind
 from crawler.store.browsing import END, ORDERS, START, STATES, Place, Search, without_logins
 from crawler.util.text import storable
 
@@ -33,6 +34,7 @@ def search(query: Mapping[str, str]) -> Search:
         state=choice(query, "state", STATES, ""),
         spider=text(query, "spider"),
         error=text(query, "error"),
+        warning=choice(query, "warning", list(WarningKind), ""),
         site=text(query, "site").lower(),
         tag=text(query, "tag"),
         order=choice(query, "order", ORDERS, "added"),

@@ -1,0 +1,1 @@
+"""When a source that answers is probably not what its user wants. See docs/warnings.md."""

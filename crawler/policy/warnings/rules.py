@@ -1,0 +1,224 @@
+"""From a visit to a source's signs, and from its signs to its warnings."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from hashlib import sha256
+from typing import Any
+
+from crawler.items import Entry, Page, SitemapUrl
+from crawler.model.decisions import News
+from crawler.model.results import VisitResult
+from crawler.model.signs import Holds, Past, Signs, Twin, WarningKind
+from crawler.model.state import State
+from crawler.policy.identity import without_scheme
+from crawler.policy.warnings import silence
+from crawler.policy.warnings.placeholders import are_unlike, placeholder_of
+from crawler.util.text import one_line
+from crawler.util.times import DAY
+
+NOISY_POLLS = 5
+OVERFLOWING_POLLS = 3
+# With fewer entries, a feed that is all new has not necessarily lost any.
+SMALLEST_WINDOW = 3
+NEVER_FILLED_FOR = 7 * DAY
+# One that has filled again so often, like a feed of alerts, is empty by habit.
+MOST_REFILLS = 2
+REPLACED_FOR = 30 * DAY
+SHRINKAGE = 5
+# Two copies are polled at different times, so either may be ahead for a while.
+MOST_TWIN_MISSES = 5
+_FINGERPRINTED = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Poll:
+    """A visit that succeeded, with the source's state before and after it."""
+
+    old: State
+    state: State
+    result: VisitResult
+    news: News
+    # The new or changed records, as a receipt has them.
+    fresh: tuple[tuple[Any, datetime, bool], ...]
+    now: datetime
+
+    @property
+    def is_all_new(self) -> bool:
+        return 0 < self.news.new == self.news.records and not self.result.backfill
+
+
+def needs_past(signs: Signs, poll: Poll) -> bool:
+    """Whether records were stored that the signs know nothing of, as by an earlier release."""
+    if poll.result.backfill:
+        return poll.result.has_parts
+    before = poll.old.last_success_at
+    return not before or signs.as_of != int(before.timestamp())
+
+
+def after_poll(signs: Signs, poll: Poll, past: Past | None = None) -> Signs:
+    signs = _with_habit(signs, poll, past)
+    if not poll.result.reply.unchanged:
+        signs = _with_emptiness(signs, poll)
+        if poll.news.records and not poll.result.has_parts:
+            signs = _with_looks(signs, poll)
+    standing = poll.old.warnings
+    noise = _score(signs.noise, _is_noisy(signs, poll), NOISY_POLLS, WarningKind.NOISY in standing)
+    overflow = _score(
+        signs.overflow,
+        _overflows(signs, poll),
+        OVERFLOWING_POLLS,
+        WarningKind.OVERFLOWING in standing,
+    )
+    signs = signs._replace(as_of=int(poll.now.timestamp()), noise=noise, overflow=overflow)
+    if signs.replaced_at and signs.as_of - signs.replaced_at > REPLACED_FOR:
+        return _as_itself(signs)
+    return signs
+
+
+def with_twin(signs: Signs, poll: Poll, twin: Twin | None, *, last_one_works: bool) -> Signs:
+    """`twin` is a source that holds the same now."""
+    if twin:
+        return signs._replace(twin=twin.id, twin_url=one_line(twin.url), twin_misses=0)
+    has_parted = poll.is_all_new or signs.twin_misses >= MOST_TWIN_MISSES
+    if signs.twin and last_one_works and not has_parted:
+        return signs._replace(twin_misses=signs.twin_misses + 1)
+    return signs._replace(twin=0, twin_url="", twin_misses=0)
+
+
+def warned(signs: Signs, poll: Poll) -> State:
+    """The poll's new state, with its signs and the warnings that they call for."""
+    standing, now = poll.old.warnings, signs.as_of
+    kinds = []
+    if signs.empty_since and (
+        signs.refills < MOST_REFILLS if signs.holds else now - signs.empty_since > NEVER_FILLED_FOR
+    ):
+        kinds.append(WarningKind.EMPTY)
+    elif signs.placeholder or signs.replaced_at:
+        kinds.append(WarningKind.REPLACED)
+    elif silence.is_silent(signs, now):
+        kinds.append(WarningKind.SILENT)
+    if signs.twin:
+        kinds.append(WarningKind.DUPLICATE)
+    for kind, score, enough in (
+        (WarningKind.NOISY, signs.noise, NOISY_POLLS),
+        (WarningKind.OVERFLOWING, signs.overflow, OVERFLOWING_POLLS),
+    ):
+        if score >= enough or (score and kind in standing):
+            kinds.append(kind)
+    return replace(poll.state, signs=signs.dumped(), warnings=kinds)
+
+
+def _with_habit(signs: Signs, poll: Poll, past: Past | None) -> Signs:
+    result, now = poll.result, poll.now.timestamp()
+    if past:
+        return silence.with_news(signs._replace(holds=past.holds, times=0), past.moments)
+    in_parts = result.new_in_parts + result.changed_in_parts
+    if not (poll.fresh or in_parts):
+        return signs
+    holds = _holder_of(poll.fresh[0][0]) if poll.fresh else signs.holds or Holds.URLS
+    signs = signs._replace(holds=holds)
+    if result.backfill:
+        dates = [_date_of(record) for record, _, _ in poll.fresh]
+        return silence.with_news(signs, silence.moments_of(dates, now))
+    # An edit to an old entry is no sign that anybody still writes.
+    is_news = any(
+        not is_backfill and (holds != Holds.ENTRIES or first_seen == poll.now)
+        for _, first_seen, is_backfill in poll.fresh
+    )
+    return silence.with_news(signs, [now]) if is_news or in_parts else signs
+
+
+def _with_emptiness(signs: Signs, poll: Poll) -> Signs:
+    result = poll.result
+    if poll.news.records or result.records_in_parts:
+        if signs.empty_since:
+            return signs._replace(empty_since=0, refills=signs.refills + 1, size=0)
+        return signs
+    if result.unread_parts or (result.problems and (poll.old.record_count or result.has_parts)):
+        return signs  # a read in part proves nothing
+    since = signs.empty_since or int(poll.now.timestamp())
+    return signs._replace(empty_since=since, fingerprint=0)
+
+
+def _with_looks(signs: Signs, poll: Poll) -> Signs:
+    result, title = poll.result, poll.state.title or ""
+    first, former_title = result.records[0], poll.old.title or ""
+    size, placeholder = poll.news.records, ""
+    if isinstance(first, Page):
+        size, former_size = len(text := str(first.text)), signs.size
+        # What a selection yields is short by design.
+        notice = "" if result.source.settings.get("select") else text
+        placeholder = placeholder_of(result.source.url, str(first.url), title, notice)
+        turned = size * SHRINKAGE <= former_size and are_unlike(title, former_title)
+        is_back = size * 2 >= signs.former_size
+    elif isinstance(first, Entry | SitemapUrl):
+        former_size = poll.old.record_count or 0
+        # A last entry that says "we have moved".
+        is_a_notice = size == 1 and former_size >= 2 * SHRINKAGE and not signs.refills
+        is_renamed = former_size > 0 and are_unlike(title, former_title)
+        turned = poll.is_all_new and (is_a_notice or is_renamed)
+        is_back = size > 1 and not are_unlike(title, signs.former_title)
+    else:
+        return signs
+    if signs.replaced_at and is_back:
+        signs = _as_itself(signs)
+    elif turned and not signs.replaced_at:
+        signs = signs._replace(
+            replaced_at=int(poll.now.timestamp()),
+            former_title=one_line(former_title, 200),
+            former_size=former_size,
+        )
+    fingerprint = 0 if placeholder else fingerprint_of(title, result.records)
+    return signs._replace(size=size, placeholder=placeholder, fingerprint=fingerprint)
+
+
+def _as_itself(signs: Signs) -> Signs:
+    return signs._replace(replaced_at=0, former_title="", former_size=0)
+
+
+def fingerprint_of(title: str, records: tuple[Any, ...]) -> int:
+    """The same for the RSS and the Atom of one feed, whose ids and lengths may differ."""
+    marks = [title]
+    for record in records[:_FINGERPRINTED]:
+        if isinstance(record, Entry):
+            marks += without_scheme(str(record.url or record.id)), str(record.title)
+        elif isinstance(record, Page):
+            marks += without_scheme(str(record.url)), str(record.text)
+        elif isinstance(record, SitemapUrl):
+            marks += str(record.url), str(len(records))
+    digest = sha256("\0".join(marks).encode(errors="replace")).digest()
+    return int.from_bytes(digest[:8], signed=True)
+
+
+def _is_noisy(signs: Signs, poll: Poll) -> bool:
+    news, result = poll.news, poll.result
+    changed, read = news.changed + result.changed_in_parts, news.records + result.records_in_parts
+    # A busy source edits a few records between any two polls, but it has new ones as well.
+    is_only_edited = signs.holds == Holds.ENTRIES and not news.new
+    return changed > 0 and (is_only_edited or 2 * changed > read)
+
+
+def _overflows(signs: Signs, poll: Poll) -> bool:
+    is_window = signs.holds == Holds.ENTRIES and poll.news.records >= SMALLEST_WINDOW
+    return is_window and poll.is_all_new and bool(poll.old.record_count)
+
+
+def _score(score: int, happened: bool, enough: int, stands: bool) -> int:
+    """It takes `enough` polls in a row to raise a warning, and two without to clear it."""
+    if happened:
+        return enough if stands else min(score + 1, enough)
+    return int(stands and score >= enough)
+
+
+def _holder_of(record: object) -> Holds:
+    if isinstance(record, Entry):
+        return Holds.ENTRIES
+    if isinstance(record, SitemapUrl):
+        return Holds.URLS
+    return Holds.PAGE if isinstance(record, Page) else Holds.RECORDS
+
+
+def _date_of(record: object) -> datetime | None:
+    if isinstance(record, Entry):
+        return record.published or record.updated
+    return record.lastmod or record.news_date if isinstance(record, SitemapUrl) else None

@@ -1,0 +1,44 @@
+"""A source's habit, and how long a silence it explains."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from crawler.model.signs import Holds, Signs
+from crawler.util.times import DAY, HOUR
+
+PAUSES_TO_WARN = 4
+# The shortest silence that is warned of, once a source has had news so many times.
+SHORTEST = ((10, 21 * DAY), (5, 90 * DAY), (3, 365 * DAY))
+LONGEST = 730 * DAY
+# A pause counts for half after 34 more pieces of news, so a source may change its habit.
+_FADING = 0.98
+
+
+def with_news(signs: Signs, moments: Iterable[float]) -> Signs:
+    # A batch of entries is one piece of news, and so is a day's work on a site.
+    apart = HOUR / 2 if signs.holds == Holds.ENTRIES else DAY / 2
+    latest, times, pause = signs.latest, signs.times, signs.pause
+    for moment in sorted(moments):
+        if not times or moment - latest >= apart:
+            pause = int(max(pause * _FADING, moment - latest)) if times else 0
+            latest, times = int(moment), times + 1
+    return signs._replace(latest=latest, times=times, pause=pause)
+
+
+def moments_of(dates: Sequence[datetime | None], now: float) -> list[float]:
+    """Of a first read. If most records have no credible date, they may be of today."""
+    stamps = (date.timestamp() for date in dates if date)
+    moments = [min(stamp, now) for stamp in stamps if DAY < stamp < now + DAY]
+    return [*moments, now] if 2 * len(moments) < len(dates) else moments
+
+
+def patience(signs: Signs) -> float:
+    """How long a silence is no cause for a warning."""
+    if signs.holds not in (Holds.ENTRIES, Holds.URLS) and signs.times < SHORTEST[0][0]:
+        return float("inf")  # a page may be watched for a change that takes years
+    shortest = next((wait for times, wait in SHORTEST if signs.times >= times), LONGEST)
+    return min(max(PAUSES_TO_WARN * signs.pause, shortest), LONGEST)
+
+
+def is_silent(signs: Signs, now: float) -> bool:
+    return bool(signs.times) and now - signs.latest > patience(signs)

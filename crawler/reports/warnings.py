@@ -1,0 +1,93 @@
+"""A source's warnings in plain words, each with its remedy."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from crawler.model.signs import Holds, Placeholder, Signs, WarningKind
+from crawler.policy.warnings.rules import NOISY_POLLS, OVERFLOWING_POLLS
+from crawler.util.text import one_line
+from crawler.util.times import DAY, MINUTE, rough_duration
+
+_LOOK = "Find its new address and add that, then `remove` this source."
+_PLACEHOLDERS: dict[str, str] = {
+    Placeholder.PARKED: f"It looks like a parked domain, or a site that has closed. {_LOOK}",
+    Placeholder.LOGIN: "It asks for a login. Add it again with a fresh --header 'Cookie: ...'.",
+    Placeholder.NOT_FOUND: f"It says that the page is not there, with no error status. {_LOOK}",
+    Placeholder.HOME: f"It redirects to the site's home page, so it has probably gone. {_LOOK}",
+}
+
+
+def warnings_of(source: Mapping[str, Any]) -> list[dict[str, str]]:
+    """`source` has the columns `warnings`, `signs`, `title` and `interval_seconds`."""
+    signs = Signs.loaded(source["signs"])
+    return [{"kind": kind, "text": _text(kind, signs, source)} for kind in source["warnings"]]
+
+
+def _text(kind: str, signs: Signs, source: Mapping[str, Any]) -> str:
+    match kind:
+        case WarningKind.SILENT:
+            return _silent(signs)
+        case WarningKind.EMPTY:
+            before = "It used to hold records, but has" if signs.holds else "It has"
+            return (
+                f"{before} been empty since {_day(signs.empty_since)}. See what it sends with "
+                f"`probe`; it may have moved, or need a login (--header)."
+            )
+        case WarningKind.REPLACED:
+            return _PLACEHOLDERS.get(signs.placeholder) or _replaced(signs, source["title"])
+        case WarningKind.DUPLICATE:
+            return (
+                f"It repeats the source {signs.twin_url} and so its news comes twice. "
+                f"`remove` or `pause` one of the two."
+            )
+        case WarningKind.NOISY:
+            return _noisy(signs)
+        case WarningKind.OVERFLOWING:
+            minutes = max(1, source["interval_seconds"] // (3 * MINUTE))
+            return (
+                f"All its entries were new on {OVERFLOWING_POLLS} polls in a row, so others "
+                f"probably came and went unseen. Add it again with --every {minutes}m, or use a "
+                f"longer or narrower feed of the site."
+            )
+    return "A later release raised this warning; upgrade to read it."
+
+
+def _silent(signs: Signs) -> str:
+    habit = ""
+    if signs.times > 2:
+        habit = f" Its pauses used to last up to about {rough_duration(max(signs.pause, DAY))}."
+    remedy = "Look on the site for a new address, or `pause` it if it has ended."
+    return (
+        f"It has had nothing new for {rough_duration(signs.as_of - signs.latest)}, since "
+        f"{_day(signs.latest)}.{habit} {remedy}"
+    )
+
+
+def _replaced(signs: Signs, title: str | None) -> str:
+    change = "most of its text went" if signs.holds == Holds.PAGE else "all its records changed"
+    title = one_line(title or "", 200)
+    if title != signs.former_title:
+        change += f', and its title went from "{signs.former_title}" to "{title}"'
+    return (
+        f"On {_day(signs.replaced_at)} {change}. It may have closed or been taken over: look at "
+        f"it with `probe`, and `remove` it if so."
+    )
+
+
+def _noisy(signs: Signs) -> str:
+    if signs.holds == Holds.PAGE:
+        return (
+            f"It changed on {NOISY_POLLS} polls in a row, perhaps by a counter or a clock. See "
+            f"what changes with `diff`, then add it again with --ignore-text to leave that out, "
+            f"or with --select to watch one part."
+        )
+    return (
+        f"Records that it already had changed on {NOISY_POLLS} polls in a row, perhaps by a "
+        f"counter or an advert. Act on new records only, or add it again with --every 1d to get "
+        f"fewer changes."
+    )
+
+
+def _day(moment: int) -> str:
+    return datetime.fromtimestamp(moment, UTC).date().isoformat()

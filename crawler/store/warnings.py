@@ -1,0 +1,128 @@
+"""Adding warnings to a commit's decisions. The usual poll, with no news, needs no statement."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from crawler.model.decisions import Decision, Receipt
+from crawler.model.results import Result, VisitResult
+from crawler.model.signs import Holds, Past, Signs, Twin
+from crawler.model.state import State
+from crawler.policy.warnings import rules
+from crawler.policy.warnings.rules import Poll
+from crawler.store.database import Connection
+
+# A record counts from when it came as news or, failing that, from its date. Those with neither
+# count from when they were stored, if they are the most. A sitemap's are taken by the day.
+_PAST = """
+    SELECT given.id, holds, moments FROM unnest(%s::bigint[]) AS given (id), LATERAL (
+        SELECT holds,
+               array_remove(array_agg(DISTINCT floor(date_part('epoch', moment) / step) * step)
+                            || CASE WHEN 2 * count(moment) < count(*)
+                                    THEN date_part('epoch', max(first_seen)) END, NULL) AS moments
+        FROM (SELECT 'entries', 60, first_seen, coalesce(published, updated),
+                     CASE WHEN NOT backfill AND changed_at = first_seen THEN first_seen END
+              FROM entries WHERE source_id = given.id
+              UNION ALL SELECT 'urls', 86400, first_seen, coalesce(lastmod, news_date),
+                               CASE WHEN NOT backfill THEN changed_at END
+              FROM urls WHERE source_id = given.id
+              UNION ALL SELECT 'page', 60, first_seen, NULL, changed_at
+              FROM pages WHERE source_id = given.id
+              UNION ALL SELECT 'records', 86400, first_seen, NULL, changed_at
+              FROM records WHERE source_id = given.id)
+            AS stored (holds, step, first_seen, dated, came),
+            LATERAL (SELECT coalesce(came, CASE WHEN dated > '1970-01-02 00:00Z'
+                                                 AND dated < now() + interval '1 day'
+                                                THEN least(dated, now()) END) AS moment) AS timed
+        GROUP BY holds ORDER BY count(*) DESC LIMIT 1) AS past"""
+
+# A twin is at its address, has it as one of its files, or has its fingerprint. Those in this batch
+# are about to get other fingerprints.
+_TWINS = """
+    SELECT given.id, own.spider, twin.id, twin.url,
+           EXISTS (SELECT FROM sources WHERE id = given.last_twin AND is_an_original(sources))
+    FROM unnest(%(ids)s::bigint[], %(fingerprints)s::bigint[], %(addresses)s::text[],
+                %(last_twins)s::bigint[]) AS given (id, fingerprint, address, last_twin)
+    JOIN sources AS own ON own.id = given.id
+    LEFT JOIN LATERAL (
+        (SELECT id, url FROM sources
+         WHERE md5(url) = md5(given.address) AND spider = own.spider AND fetch_url IS NULL
+           AND id <> given.id AND is_an_original(sources))
+        UNION ALL
+        (SELECT id, sources.url FROM parts JOIN sources ON id = source_id
+         WHERE key = substr(sha256(convert_to(own.url, 'UTF8')), 1, 16)
+           AND parts.last_error IS NULL AND spider = own.spider AND id <> given.id
+           AND fetch_url IS DISTINCT FROM own.url AND is_an_original(sources))
+        UNION ALL
+        (SELECT id, url
+         FROM (SELECT source_id FROM fingerprints WHERE fingerprint = given.fingerprint
+               ORDER BY source_id LIMIT 20) AS alike
+         JOIN sources ON id = source_id
+         WHERE spider = own.spider AND id <> ALL (%(ids)s::bigint[]) AND is_an_original(sources))
+        LIMIT 1) AS twin ON true"""
+
+_SAVE_FINGERPRINTS = """
+    INSERT INTO fingerprints SELECT * FROM unnest(%s::bigint[], %s::bigint[])
+    ON CONFLICT (source_id) DO UPDATE SET fingerprint = excluded.fingerprint"""
+
+
+def with_warnings(
+    connection: Connection,
+    old: Mapping[Result, State],
+    receipts: Mapping[Result, Receipt],
+    now: datetime,
+) -> dict[Result, Decision]:
+    """The decision of each visit that succeeded. Call it once the records are written."""
+    polls, decisions = {}, {}
+    for result, before in old.items():
+        receipt = receipts[result]
+        decision, state = receipt.decision, receipt.state
+        if decision and state and isinstance(result, VisitResult) and not result.failure:
+            polls[result.source.id] = Poll(before, state, result, receipt.news, receipt.fresh, now)
+            decisions[result.source.id] = decision
+    stored = {id_: Signs.loaded(poll.old.signs) for id_, poll in polls.items()}
+    unknown = [id_ for id_, poll in polls.items() if rules.needs_past(stored[id_], poll)]
+    found = connection.execute(_PAST, [unknown]) if unknown else ()
+    pasts = {id_: Past(holds, moments) for id_, holds, moments in found}
+    signs = {id_: rules.after_poll(stored[id_], polls[id_], pasts.get(id_)) for id_ in polls}
+    signs |= _with_twins(connection, polls, stored, signs)
+    return {
+        poll.result: replace(decisions[id_], state=rules.warned(signs[id_], poll))
+        for id_, poll in polls.items()
+    }
+
+
+def _with_twins(
+    connection: Connection,
+    polls: Mapping[int, Poll],
+    stored: Mapping[int, Signs],
+    signs: Mapping[int, Signs],
+) -> dict[int, Signs]:
+    """The signs of those that may have gained or lost a twin. One of any group stays unwarned."""
+    changed = [id_ for id_ in polls if signs[id_].fingerprint != stored[id_].fingerprint]
+    moved = [id_ for id_, poll in polls.items() if poll.state.fetch_url != poll.old.fetch_url]
+    # A sitemap may have become a file of an index that was added since.
+    always = [id_ for id_ in polls if signs[id_].twin or signs[id_].holds == Holds.URLS]
+    ids = list({*changed, *moved, *always})
+    if not ids:
+        return {}
+    asked = {
+        "ids": ids,
+        "fingerprints": [signs[id_].fingerprint or None for id_ in ids],
+        "addresses": [polls[id_].state.fetch_url for id_ in ids],
+        "last_twins": [signs[id_].twin for id_ in ids],
+    }
+    rows = connection.execute(_TWINS, asked).fetchall()
+    rows.sort(key=lambda row: (bool(signs[row[0]].twin or row[2]), row[0]))
+    originals: dict[tuple[str, int], Twin] = {}
+    settled = {}
+    for id_, spider, twin_id, twin_url, last_one_works in rows:
+        poll, kind = polls[id_], (spider, signs[id_].fingerprint)
+        twin = Twin(twin_id, twin_url) if twin_id else originals.get(kind)
+        settled[id_] = rules.with_twin(signs[id_], poll, twin, last_one_works=last_one_works)
+        if signs[id_].fingerprint and not settled[id_].twin:
+            originals[kind] = Twin(id_, poll.result.source.url)
+    if changed:
+        fingerprints = [signs[id_].fingerprint or None for id_ in changed]
+        connection.execute(_SAVE_FINGERPRINTS, [changed, fingerprints])
+    return settled
