@@ -15,26 +15,22 @@ from crawler.store.database import Connection
 # A record counts from when it came as news or, failing that, from its date. Those with neither
 # count from when they were stored, if they are the most. A sitemap's are taken by the day.
 _PAST = """
-    SELECT given.id, holds, moments FROM unnest(%s::bigint[]) AS given (id), LATERAL (
-        SELECT holds,
-               array_remove(array_agg(DISTINCT floor(date_part('epoch', moment) / step) * step)
-                            || CASE WHEN 2 * count(moment) < count(*)
-                                    THEN date_part('epoch', max(first_seen)) END, NULL) AS moments
-        FROM (SELECT 'entries', 60, first_seen, coalesce(published, updated),
-                     CASE WHEN NOT backfill AND changed_at = first_seen THEN first_seen END
-              FROM entries WHERE source_id = given.id
-              UNION ALL SELECT 'urls', 86400, first_seen, coalesce(lastmod, news_date),
-                               CASE WHEN NOT backfill THEN changed_at END
-              FROM urls WHERE source_id = given.id
-              UNION ALL SELECT 'page', 60, first_seen, NULL, changed_at
-              FROM pages WHERE source_id = given.id
-              UNION ALL SELECT 'records', 86400, first_seen, NULL, changed_at
-              FROM records WHERE source_id = given.id)
-            AS stored (holds, step, first_seen, dated, came),
-            LATERAL (SELECT coalesce(came, CASE WHEN dated > '1970-01-02 00:00Z'
-                                                 AND dated < now() + interval '1 day'
-                                                THEN least(dated, now()) END) AS moment) AS timed
-        GROUP BY holds ORDER BY count(*) DESC LIMIT 1) AS past"""
+    SELECT DISTINCT ON (source_id) source_id, holds,
+           array_remove(array_agg(DISTINCT floor(date_part('epoch', moment) / step) * step)
+                        || CASE WHEN 2 * count(moment) < count(*)
+                                THEN date_part('epoch', max(first_seen)) END, NULL)
+    FROM (SELECT source_id, 'entries', 60, first_seen, coalesce(published, updated),
+                 CASE WHEN NOT backfill AND changed_at = first_seen THEN first_seen END FROM entries
+          UNION ALL SELECT source_id, 'urls', 86400, first_seen, coalesce(lastmod, news_date),
+                           CASE WHEN NOT backfill THEN changed_at END FROM urls
+          UNION ALL SELECT source_id, 'page', 60, first_seen, NULL, changed_at FROM pages
+          UNION ALL SELECT source_id, 'records', 86400, first_seen, NULL, changed_at FROM records)
+        AS stored (source_id, holds, step, first_seen, dated, came),
+        LATERAL (SELECT coalesce(came, CASE WHEN dated > '1970-01-02 00:00Z'
+                                             AND dated < now() + interval '1 day'
+                                            THEN least(dated, now()) END) AS moment) AS timed
+    WHERE source_id = ANY (%s::bigint[])
+    GROUP BY source_id, holds ORDER BY source_id, count(*) DESC"""
 
 # A twin is at its address, has it as one of its files, or has its fingerprint. Those in this batch
 # are about to get other fingerprints.
