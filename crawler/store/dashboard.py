@@ -51,14 +51,14 @@ _JOBS = """
 
 _MOST_OVERDUE = """
     SELECT id, url, spider, status, next_fetch_at
-    FROM unnest(%(spiders)s::text[]) AS name, LATERAL (
-        (SELECT * FROM sources WHERE spider = name AND in_queue(sources, 'new')
+    FROM unnest(%(spiders)s::text[]) AS wanted, LATERAL (
+        (SELECT * FROM sources WHERE spider = wanted AND in_queue(sources, 'new')
          AND next_fetch_at <= now() ORDER BY next_fetch_at LIMIT %(limit)s)
         UNION ALL
-        (SELECT * FROM sources WHERE spider = name AND in_queue(sources, 'due')
+        (SELECT * FROM sources WHERE spider = wanted AND in_queue(sources, 'due')
          AND next_fetch_at <= now() ORDER BY next_fetch_at LIMIT %(limit)s)
         UNION ALL
-        (SELECT * FROM sources WHERE spider = name AND in_queue(sources, 'dead')
+        (SELECT * FROM sources WHERE spider = wanted AND in_queue(sources, 'dead')
          AND next_fetch_at <= now() ORDER BY next_fetch_at LIMIT %(limit)s)) AS front
     ORDER BY next_fetch_at, id LIMIT %(limit)s"""
 
