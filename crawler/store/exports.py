@@ -8,7 +8,7 @@ from typing import NamedTuple
 from psycopg.sql import SQL, Composed, Identifier
 
 from crawler.model.rereading import METADATA
-from crawler.store.database import Connection, Rows, scalar, stream
+from crawler.store.database import Connection, Row, Rows, scalar, stream
 from crawler.store.records import Table
 from crawler.store.sources import Selection
 from crawler.store.tables import COMMENTS, ENTRIES, PAGES, RECORDS, URLS
@@ -46,8 +46,8 @@ EXPORTS = {
     "pages": Export(PAGES, ("source.render_error", "changed_at", *_SEEN, "diff"), ("url",)),
     "comments": Export(COMMENTS, ("first_seen",), ("created", "id")),
 }
-_RECORDS = Export(RECORDS, _SEEN, ("id",))
-TABLES = [export.table for export in (*EXPORTS.values(), _RECORDS)]
+OWN_RECORDS = Export(RECORDS, _SEEN, ("id",))
+TABLES = [export.table for export in (*EXPORTS.values(), OWN_RECORDS)]
 
 _EXPORT = SQL("""
     SELECT source.url AS source, {columns}
@@ -81,9 +81,9 @@ def select(
     """Source by source or, within a window, in the order in which they were written."""
     first = ("change", "source_id") if window else ("source_id", "first_seen")
     query = _EXPORT.format(
-        columns=_columns(export.columns),
+        columns=column_list(export.columns),
         table=Identifier(export.table.name),
-        order=_columns((*first, *export.order)),
+        order=column_list((*first, *export.order)),
     )
     return stream(connection, query, _values(selection, window), url_column="source")
 
@@ -92,10 +92,13 @@ def everything(connection: Connection, selection: Selection, window: Window | No
     """Each kind of record, then all other items, whose own fields win over the store's."""
     for export in EXPORTS.values():
         yield from select(connection, export, selection, window)
-    with closing(select(connection, _RECORDS, selection, window)) as rows:
-        for row in rows:
-            data = row.pop("data")
-            yield row | {k: v for k, v in data.items() if v is not None or k not in row}
+    with closing(select(connection, OWN_RECORDS, selection, window)) as rows:
+        yield from map(with_own_fields, rows)
+
+
+def with_own_fields(row: Row) -> Row:
+    data = row.pop("data")
+    return row | {k: v for k, v in data.items() if v is not None or k not in row}
 
 
 def field_names(
@@ -119,7 +122,7 @@ def _values(selection: Selection, window: Window | None) -> dict[str, object]:
     return {"filters": selection.filters, **(window or Window())._asdict()}
 
 
-def _columns(names: Iterable[str]) -> Composed:
+def column_list(names: Iterable[str]) -> Composed:
     """The record's, unless a name begins with `source.`."""
     paths = (name.split(".") if "." in name else ("record", name) for name in names)
     return SQL(", ").join(
