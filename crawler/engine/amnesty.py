@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 INTERVAL = 1
 # For this long after an incident was last seen, other workers may still commit failures of it.
 AFTERMATH = 8
+# And it may have met them this long before it met us.
+PRELUDE = 30
 _MOST_UPHELD = 1000
 
 
@@ -44,7 +46,7 @@ class Amnesty:
         self._pardoning: asyncio.Task[None] | None = None
 
     def declare(self, error: str, incident: Incident) -> None:
-        self._open(_Grounds(error, incident.is_general), incident.since)
+        self._open(_Grounds(error, incident.is_general), incident.since - PRELUDE)
 
     def warn_other_workers(self, since: float) -> None:
         """Our link was full or silent, and a worker with little to fetch cannot tell that."""
