@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 INTERVAL = 1
 # For this long after an incident was last seen, other workers may still commit failures of it.
 AFTERMATH = 8
+# They may take this long if the database is in trouble too.
+LONG_AFTERMATH = 60
 # And it may have met them this long before it met us.
 PRELUDE = 30
 _MOST_UPHELD = 1000
@@ -30,7 +32,7 @@ _MOST_UPHELD = 1000
 class _Grounds(NamedTuple):
     error: str
     is_general: bool = True
-    # What our own network explains, this worker has tried again. So its own verdicts stand.
+    # This worker knew all there is to know, so its own verdicts stand.
     is_for_others: bool = False
 
 
@@ -47,6 +49,8 @@ class Amnesty:
 
     def declare(self, error: str, incident: Incident) -> None:
         self._open(_Grounds(error, incident.is_general), incident.since - PRELUDE)
+        if incident.is_general:
+            self._open(_Grounds(error, is_for_others=True), incident.since, LONG_AFTERMATH)
 
     def warn_other_workers(self, since: float) -> None:
         """Our link was full or silent, and a worker with little to fetch cannot tell that."""
@@ -60,9 +64,9 @@ class Amnesty:
             self._pardoning.cancel()
             await self._pardon()
 
-    def _open(self, grounds: _Grounds, since: float) -> None:
-        since, _ = self._spans.get(grounds, (since, 0))
-        self._spans[grounds] = since, time.monotonic() + AFTERMATH
+    def _open(self, grounds: _Grounds, since: float, aftermath: float = AFTERMATH) -> None:
+        since, until = self._spans.get(grounds, (since, 0))
+        self._spans[grounds] = since, max(until, time.monotonic() + aftermath)
         if not self._pardoning or self._pardoning.done():
             self._pardoning = asyncio.create_task(self._keep_pardoning())
 

@@ -102,6 +102,11 @@ def test_two_hundred_hanging_look_ups_beside_healthy_hosts(project, web):
     project.add(*(f"http://hang.host{n}.test/" for n in range(200)), *network.urls)
     assert len(project.crawl(CRAWL_FETCH_TIMEOUT=3).records) == 20
     assert project.count("sources WHERE status = 'active'") == 10
+    # A busy machine holds up the event loop, and a timeout is then rightly not counted.
+    excused = "UPDATE sources SET next_fetch_at = now() WHERE last_detail LIKE 'our event loop%'"
+    for _ in range(5):
+        if project.sql(f"{excused} RETURNING id"):
+            project.crawl(CRAWL_FETCH_TIMEOUT=3)
     assert project.count("sources WHERE status = 'parked' AND last_error = 'timeout'") == 200
 
 
