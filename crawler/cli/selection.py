@@ -11,11 +11,11 @@ from crawler.model.outcomes import ErrorClass
 from crawler.model.signs import WarningKind
 from crawler.model.state import Status
 from crawler.parsers.source_list import clean_url
+from crawler.parsers.typed import site_named
 from crawler.store.database import Connection
 from crawler.store.sources import Selection, stored_urls
 from crawler.util.program import program
 from crawler.util.times import parse_past_time
-from crawler.util.urls import site_of
 
 
 def add_filters(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
         )
 
     add("--spider", "NAME", str, "sources of this spider")
-    add("--site", "SITE", _site, "sources on this registrable domain or IP address")
+    add("--site", "SITE", site_named, "sources on this registrable domain or IP address")
     add("--status", "STATUS", _one_of(Status), ", ".join(Status))
     add("--error", "CLASS", _one_of(ErrorClass), "sources whose last fetch failed this way")
     add("--warning", "KIND", _one_of(WarningKind), ", ".join(WarningKind))
@@ -83,12 +83,6 @@ def _spellings(url: str) -> list[str]:
         if "://" in url:
             return [url]
         raise
-
-
-def _site(text: str) -> str:
-    is_bare_ipv6 = text.count(":") > 1 and "[" not in text and "/" not in text
-    host = f"[{text}]" if is_bare_ipv6 else text
-    return site_of(clean_url(host if "://" in host else f"http://{host}"))
 
 
 def _one_of(choices: Iterable[str]) -> Callable[[str], str]:

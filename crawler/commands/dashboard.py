@@ -12,8 +12,9 @@ DEFAULT_PORT = 8680
 class Command(command.Command):
     """Serve a status page, /metrics and /healthz.
 
-    Serve a read-only status page, Prometheus metrics at /metrics, and /healthz, which answers 503
-    on a stall. It prints its address and runs until it is stopped.
+    Serve a status page, Prometheus metrics at /metrics, and /healthz, which answers 503 on a stall.
+    It prints its address and runs until it is stopped. To change sources there, sign in with
+    CRAWL_API_TOKEN or, if that is not set, by the link that it prints.
     """
 
     usage = "[--port N] [--host ADDRESS] [--allow-host NAME]..."
@@ -31,7 +32,7 @@ class Command(command.Command):
             "--host",
             default="127.0.0.1",
             metavar="ADDRESS",
-            help="where to listen (default: 127.0.0.1); there is no login",
+            help="where to listen (default: 127.0.0.1); reading needs no token",
         )
         parser.add_argument(
             "--allow-host",

@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from psycopg.sql import SQL, Identifier
+from psycopg.sql import SQL, Composable, Identifier
 
+from crawler.parsers.typed import folded, search_words
 from crawler.store.database import Connection, Row, rows, scalar
 
 PAGE_SIZE = 50
@@ -22,10 +24,23 @@ STATES = (
     *("paused", "due", "failing", "resting", "troubled", "warned"),
 )
 ORDERS = ("added", "newest", "next", "fetched", "failures")
-_TABLES = ("entries", "urls", "pages", "comments", "records")
+
+# A date in the future counts as the time of storing, so that it does not stay on top. A record
+# with none is as new as our first sight of it, unless it was there before we first looked.
+_BY_DATE = SQL("""
+    CASE WHEN {date} IS NOT NULL THEN least({date}, changed_at)
+         WHEN NOT backfill THEN first_seen END DESC NULLS LAST, {date} DESC, change DESC""")
+_NEWEST_FIRST: dict[str, Composable] = {
+    "entries": _BY_DATE.format(date=SQL("coalesce(published, updated)")),
+    "urls": _BY_DATE.format(date=SQL("coalesce(lastmod, news_date)")),
+    "pages": SQL("change DESC"),
+    "comments": SQL("coalesce(created, first_seen) DESC, change DESC"),
+    "records": SQL("change DESC"),
+}
 
 # One pass gives the counts and the page, and a deep page needs no larger a sort than the first.
-# The search never sees a login, so it cannot confirm a guess at one.
+# The search never sees a login, so it cannot confirm a guess at one. In place of a page of no
+# rows, it gives the ids of all, so that an action reaches just what the list shows.
 _PAGE = SQL("""
     WITH found AS MATERIALIZED (
         SELECT id, rank, CASE WHEN %(backwards)s THEN (rank, id) < (%(rank)s::float8, %(id)s)
@@ -37,18 +52,15 @@ _PAGE = SQL("""
                        WHEN 'next' THEN date_part('epoch', next_fetch_at)
                        WHEN 'fetched' THEN coalesce(-date_part('epoch', last_fetched_at), 0)
                        WHEN 'failures' THEN -error_count END AS rank,
-                   CASE WHEN url LIKE '%%@%%' THEN regexp_replace(url, %(login)s, '://', 'g')
-                        ELSE url END AS seen_url,
-                   CASE WHEN title LIKE '%%@%%' THEN regexp_replace(title, %(login)s, '://', 'g')
-                        ELSE title END AS seen_title,
-                   CASE WHEN own_name LIKE '%%@%%'
-                        THEN regexp_replace(own_name, %(login)s, '://', 'g')
-                        ELSE own_name END AS seen_name) AS derived
-        WHERE (%(spider)s = '' OR spider = %(spider)s)
+                   concat_ws(' / ', url, fetch_url, title, own_name) AS names) AS derived,
+             LATERAL (SELECT CASE WHEN strpos(names, '@') = 0 THEN names
+                                  ELSE regexp_replace(names, %(login)s, '://', 'g') END AS seen)
+                 AS searched
+        WHERE (%(spider)s = '' OR spider = ANY (%(spiders)s))
           AND (%(error)s = '' OR last_error = %(error)s)
           AND (%(warning)s = '' OR %(warning)s = ANY (warnings))
           AND (%(site)s = '' OR site = %(site)s)
-          AND (%(tag)s = '' OR %(tag)s = ANY (tags))
+          AND (%(tag)s = '' OR tags && %(tags)s)
           AND CASE %(state)s WHEN '' THEN true
                              WHEN 'paused' THEN NOT enabled
                              WHEN 'due' THEN enabled AND next_fetch_at <= now()
@@ -57,30 +69,30 @@ _PAGE = SQL("""
                              WHEN 'troubled' THEN is_troubled(sources)
                              WHEN 'warned' THEN enabled AND warnings <> '{{}}'
                              ELSE enabled AND status = %(state)s END
-          AND CASE WHEN %(q)s = '' THEN true
-                   WHEN %(is_pattern)s THEN seen_url ~ %(q)s OR seen_title ~ %(q)s
-                                         OR seen_name ~ %(q)s
-                   ELSE strpos(lower(seen_url COLLATE "C"), %(q)s) > 0
-                     OR strpos(lower(seen_title COLLATE "C"), %(q)s) > 0
-                     OR strpos(lower(seen_name COLLATE "C"), %(q)s) > 0 END)
+          AND (%(likes)s::text[] = '{{}}' OR lower(seen COLLATE "C") LIKE ALL (%(likes)s))
+          AND (%(patterns)s::text[] = '{{}}' OR seen ~ ALL (%(patterns)s)))
     SELECT id, url, own_name AS name, title, spider, enabled, status, last_error, last_detail,
-           error_count, last_fetched_at, next_fetch_at, warnings, rank, total, ahead
-    FROM (SELECT count(*) AS total, count(*) FILTER (WHERE is_ahead) AS ahead FROM found) AS counts
+           error_count, last_fetched_at, next_fetch_at, warnings, rank, total, ahead, ids
+    FROM (SELECT count(*) AS total, count(*) FILTER (WHERE is_ahead) AS ahead,
+                 array_agg(id) FILTER (WHERE %(size)s = 0) AS ids FROM found) AS counts
     LEFT JOIN ((SELECT id, rank FROM found WHERE is_ahead
                 ORDER BY rank {direction}, id {direction} LIMIT %(size)s) AS page
                JOIN sources USING (id)) ON true
     ORDER BY rank, id""")
+
+_TAGS = "SELECT DISTINCT unnest(tags) FROM sources"
+_SPIDERS = "SELECT DISTINCT spider FROM sources"
 
 _COUNT_RECORDS = SQL("""
     SELECT count(*) FROM (SELECT FROM {table} WHERE source_id = %s LIMIT %s) AS counted""")
 
 _LATEST_OF_OWN = SQL("""
     SELECT ctid FROM (SELECT ctid, * FROM {table} WHERE source_id = %(id)s LIMIT %(bound)s) AS own
-    ORDER BY change DESC LIMIT %(limit)s""")
+    ORDER BY {order} LIMIT %(limit)s""")
 
 _LATEST_OF_RECENT = SQL("""
     SELECT ctid FROM (SELECT ctid, * FROM {table} ORDER BY change DESC LIMIT %(bound)s) AS recent
-    WHERE source_id = %(id)s ORDER BY change DESC LIMIT %(limit)s""")
+    WHERE source_id = %(id)s ORDER BY {order} LIMIT %(limit)s""")
 
 _SHOWN = """
     SELECT heading, url, author, dated, left(text, 5000) AS text, shown.changed_at, more.*
@@ -146,19 +158,55 @@ def without_logins(text: str) -> str:
 
 
 def find_sources(connection: Connection, search: Search, place: Place) -> SourcesPage:
-    text = without_logins(search.q)
-    # The server may know the cases of no letters but ASCII's.
-    q = text.lower() if text.isascii() else "".join(map(_in_either_case, text))
-    values = asdict(search) | place._asdict() | {"q": q, "is_pattern": not text.isascii()}
-    query = _PAGE.format(direction=SQL("DESC" if place.backwards else "ASC"))
-    found = rows(connection, query, **values, login=_LOGIN, size=PAGE_SIZE)
+    found = _search(connection, search, place, PAGE_SIZE)
     total, ahead = found[0]["total"], found[0]["ahead"]
-    if ahead:
-        return SourcesPage(found, total, ahead - len(found) if place.backwards else total - ahead)
-    if total and place not in (START, END):
+    if not total:
+        return SourcesPage([], 0, 0)
+    if place == END:
+        # It starts where paging forwards would, so that the pages before it do too.
+        found = found[-(total % PAGE_SIZE) :]
+    elif place.backwards and ahead < PAGE_SIZE:
+        return find_sources(connection, search, START)
+    elif not ahead:
         # What lay that way has gone since the link was made.
-        return find_sources(connection, search, START if place.backwards else END)
-    return SourcesPage([], 0, 0)
+        return find_sources(connection, search, END)
+    return SourcesPage(found, total, ahead - len(found) if place.backwards else total - ahead)
+
+
+def found_ids(connection: Connection, search: Search) -> list[int]:
+    return sorted(_search(connection, search, START, size=0)[0]["ids"] or [])
+
+
+def tags_like(connection: Connection, typed: Collection[str]) -> tuple[str, ...]:
+    return tuple(_stored_like(connection, _TAGS, typed))
+
+
+def _stored_like(connection: Connection, query: str, typed: Collection[str]) -> list[str]:
+    """Compared here, since the server may know the cases of no letters but ASCII's."""
+    if not (wanted := set(map(folded, filter(None, typed)))):
+        return []
+    return [name for (name,) in connection.execute(query) if name and folded(name) in wanted]
+
+
+def _search(connection: Connection, search: Search, place: Place, size: int) -> list[Row]:
+    likes, patterns = [], []
+    for spellings in search_words(without_logins(search.q)):
+        # LIKE is several times faster, and does for most words.
+        if len(spellings) == 1 and (word := min(spellings)).isascii():
+            likes.append("%" + re.sub(r"[%_\\]", r"\\\g<0>", word) + "%")
+        else:
+            patterns.append("|".join("".join(map(_in_either_case, each)) for each in spellings))
+    return rows(
+        connection,
+        _PAGE.format(direction=SQL("DESC" if place.backwards else "ASC")),
+        **asdict(search) | place._asdict(),
+        likes=likes,
+        patterns=patterns,
+        tags=_stored_like(connection, _TAGS, [search.tag]),
+        spiders=_stored_like(connection, _SPIDERS, [search.spider]),
+        login=_LOGIN,
+        size=size,
+    )
 
 
 def _in_either_case(character: str) -> str:
@@ -171,11 +219,12 @@ def latest_records(connection: Connection, source_id: int, limit: int) -> list[R
 
     def latest(table: str, query: SQL, bound: int) -> list[Row]:
         asked = {"id": source_id, "limit": limit, "bound": bound}
-        chosen = connection.execute(query.format(table=Identifier(table)), asked)
+        statement = query.format(table=Identifier(table), order=_NEWEST_FIRST[table])
+        chosen = connection.execute(statement, asked)
         return rows(connection, _SHOWN, table=table, ctids=[ctid for (ctid,) in chosen])
 
     found = []
-    for table in _TABLES:
+    for table in _NEWEST_FIRST:
         counting = _COUNT_RECORDS.format(table=Identifier(table))
         total = scalar(connection, counting, [source_id, RECORDS_SORTED + 1])
         if total > RECORDS_SORTED:

@@ -14,13 +14,21 @@ _BEGIN = SQL("""
     SET LOCAL jit = off;
     SET LOCAL work_mem = '64MB';
     SET LOCAL statement_timeout = {milliseconds}""")
+_LIMIT_LOCK_WAITS = SQL("SET lock_timeout = {milliseconds}")
 
-# Each worker reports its spider's whole backlog, so that is not summed.
+# Each worker reports its spider's whole backlog, so that is not summed. More heartbeats were due
+# if the last one came from a worker that did not finish then.
 _WORK = """
     SELECT floor((date_part('epoch', beat.reported_at) - %(start)s) / %(step)s)::integer AS slot,
            spider, sum(fetched) AS fetched, sum(new_records) AS new_records,
            sum(parked) AS parked, max(backlog) AS backlog, max(behind_seconds) AS behind_seconds,
-           bool_or(beat.stalled OR beat.outage IS NOT NULL) AS stalled
+           bool_or(beat.stalled OR beat.outage IS NOT NULL) AS stalled,
+           min(beat.reported_at) AS first_beat, max(beat.reported_at) AS last_beat,
+           max(overdue_seconds) AS overdue_seconds, max(interval_seconds) AS interval_seconds,
+           max(beat.reported_at) IS NOT DISTINCT FROM max(beat.reported_at) FILTER (
+               WHERE finished_at IS NULL
+                  OR finished_at > beat.reported_at + interval_seconds * interval '1 s')
+               AS more_were_due
     FROM heartbeats AS beat JOIN workers ON workers.id = worker_id
     WHERE beat.reported_at >= %(since)s AND beat.reported_at < %(until)s
       AND (%(spider)s::text IS NULL OR spider = %(spider)s)
@@ -74,6 +82,10 @@ def snapshot(connection: Connection, patience: float) -> Iterator[None]:
     with connection.transaction():
         connection.execute(_BEGIN.format(milliseconds=round(patience * 1000)))
         yield
+
+
+def limit_lock_waits(connection: Connection, patience: float) -> None:
+    connection.execute(_LIMIT_LOCK_WAITS.format(milliseconds=round(patience * 1000)))
 
 
 def history(

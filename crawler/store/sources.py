@@ -1,4 +1,4 @@
-"""Finding sources, and retrying, pausing, resuming and removing them."""
+"""Finding sources, and retrying, pausing, resuming, tagging and removing them."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from crawler.model.new_source import NewSource
 from crawler.model.state import ABOUT
 from crawler.parsers.options import OPTIONS, loaded, shown
+from crawler.store.adding import add_sources
 from crawler.store.database import Connection, Rows, scalar, stream
 from crawler.store.routes import stored_without_route
 from crawler.util.urls import hide_password
@@ -21,6 +23,7 @@ SOURCE_FIELDS = [
     *OPTIONS,
 ]
 _REMOVE_BATCH = 200
+_CHANGE_BATCH = 2000
 
 _LIST = """
     SELECT url, spider, enabled, status, last_error, last_detail, error_count, interval_seconds,
@@ -31,6 +34,8 @@ _LIST = """
 
 _COUNT = "SELECT count(*) FROM sources WHERE is_selected(sources, %s)"
 _FIND = "SELECT id, url, spider FROM sources WHERE is_selected(sources, %s) ORDER BY id"
+_BY_ID = "SELECT id, url, spider FROM sources WHERE id = ANY (%s) ORDER BY id"
+_KEEP = "SELECT url, spider FROM sources WHERE id = ANY (%s) ORDER BY id FOR KEY SHARE"
 _STILL_ENABLED = "SELECT id FROM sources WHERE id = ANY (%s) AND enabled"
 
 _MOVED_OR_WITH_LOGIN = """
@@ -143,6 +148,19 @@ def find_sources(connection: Connection, selection: Selection) -> list[Found]:
     return [Found(*row) for row in connection.execute(_FIND, [selection.filters])]
 
 
+def sources_by_id(connection: Connection, ids: list[int]) -> list[Found]:
+    return [Found(*row) for row in connection.execute(_BY_ID, [ids])]
+
+
+def selections_of(connection: Connection, ids: Sequence[int]) -> Iterator[Selection]:
+    """Just these sources, in lots that are quick to change."""
+    for batch in _batches(ids, _CHANGE_BATCH):
+        found = sources_by_id(connection, batch)
+        for spider in {source.spider for source in found}:
+            urls = [source.url for source in found if source.spider == spider]
+            yield Selection(urls=urls, spiders=[spider])
+
+
 def stored_urls(connection: Connection, spellings: list[str]) -> list[str]:
     """The URLs, as added, of the sources that one URL names.
 
@@ -172,11 +190,32 @@ def resume_sources(connection: Connection, selection: Selection) -> list[Touched
     return [Touched(*row) for row in connection.execute(_RESUME, [selection.filters])]
 
 
+def tag_sources(
+    connection: Connection,
+    ids: Sequence[int],
+    tags: tuple[str, ...] = (),
+    untags: tuple[str, ...] = (),
+) -> int:
+    """As `add` does it. Returns how many have changed."""
+    changed = 0
+    for batch in _batches(ids, _CHANGE_BATCH):
+        # Under a lock, or one that is removed meanwhile would be added again.
+        with connection.transaction():
+            kept = connection.execute(_KEEP, [batch])
+            wanted = [NewSource(url, spider, tags=tags, untags=untags) for url, spider in kept]
+            changed += add_sources(connection, wanted).changed
+    return changed
+
+
 def remove_sources(connection: Connection, ids: Sequence[int]) -> Iterator[int]:
     """With their records and history. Yields how many each short transaction has removed."""
-    for start in range(0, len(ids), _REMOVE_BATCH):
-        yield connection.execute(_REMOVE, [list(ids[start : start + _REMOVE_BATCH])]).rowcount
+    for batch in _batches(ids, _REMOVE_BATCH):
+        yield connection.execute(_REMOVE, [batch]).rowcount
 
 
 def still_enabled(connection: Connection, ids: list[int]) -> set[int]:
     return {id_ for (id_,) in connection.execute(_STILL_ENABLED, [ids])}
+
+
+def _batches(ids: Sequence[int], size: int) -> Iterator[list[int]]:
+    return (list(ids[start : start + size]) for start in range(0, len(ids), size))

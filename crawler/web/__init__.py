@@ -1,1 +1,1 @@
-"""The status page, `/metrics` and `/healthz`."""
+"""The dashboard, `/metrics` and `/healthz`."""

@@ -15,16 +15,22 @@ from crawler.errors import DatabaseUnavailable
 from crawler.model.config import Config
 from crawler.reports import status
 from crawler.reports.page_history import NoSuchVersion
+from crawler.spider import SourceSpider
 from crawler.store.database import Database
 from crawler.util.text import one_line
 from crawler.web import hosts, metrics, pages, queries, trends
+from crawler.web.controls import Controls
 from crawler.web.reader import SnapshotReader
-from crawler.web.rendering import asset, render
+from crawler.web.rendering import asset
+from crawler.web.responses import page, problem
+from crawler.web.sessions import SESSION, Refused, Sessions
+from crawler.web.writer import ChangeFailed, Writer
 
 logger = logging.getLogger(__name__)
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
+    "script-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "X-DNS-Prefetch-Control": "off",
@@ -33,8 +39,9 @@ _HEADERS = {
     "Cache-Control": "no-store",
     "Server": "revisit",
 }
-_ASSETS = {"/style.css": "text/css", "/icon.svg": "image/svg+xml"}
-_FOR_MACHINES = ("/healthz", "/metrics")
+_ASSETS = {"/style.css": "text/css", "/icon.svg": "image/svg+xml", "/page.js": "text/javascript"}
+# An answer from one of these does not show that the database is back.
+_WITHOUT_DATABASE = {*_ASSETS, "/sign-in", "/sign-out", "/add", "/act", "/remove"}
 
 
 class Dashboard:
@@ -55,6 +62,12 @@ class Dashboard:
         # Apart, so that people's searches cannot keep a monitor waiting.
         self._pages = SnapshotReader(database, threads=2)
         self._monitors = SnapshotReader(database, threads=2)
+        self._writer = Writer(database)
+        self._sessions = Sessions()
+        takers = [name for name, spider in spiders.items() if issubclass(spider, SourceSpider)]
+        self._controls = Controls(
+            config, takers, names or (), self._sessions, self._pages, self._writer
+        )
         self._totals = metrics.Totals()
         self._database_is_away = False
 
@@ -65,6 +78,7 @@ class Dashboard:
         app.router.add_get("/sources/{id:[0-9]{1,18}}", self._source)
         app.router.add_get("/healthz", self._health)
         app.router.add_get("/metrics", self._metrics)
+        app.router.add_routes(self._controls.routes())
         for path in _ASSETS:
             app.router.add_get(path, _asset)
         app.on_response_prepare.append(_add_headers)
@@ -77,22 +91,29 @@ class Dashboard:
         if self._names is not None and not hosts.is_welcome(host, self._names):
             refusal = "This dashboard does not answer to that host name. See --allow-host.\n"
             return web.Response(status=HTTPStatus.FORBIDDEN, text=refusal)
+        if session := self._sessions.find(request):
+            request[SESSION] = session
         try:
             response = await handler(request)
+        except Refused as error:
+            return problem(request, HTTPStatus.FORBIDDEN, "Nothing was changed", str(error))
+        except ChangeFailed as error:
+            cause = f"{error}. Part of it may have been made, and it is safe to repeat"
+            return problem(request, HTTPStatus.SERVICE_UNAVAILABLE, "The change failed", cause)
         except queries.BadQuery as error:
-            return _problem(request, HTTPStatus.BAD_REQUEST, "That address is wrong", str(error))
+            return problem(request, HTTPStatus.BAD_REQUEST, "That address is wrong", str(error))
         except NoSuchVersion as error:
-            return _problem(request, HTTPStatus.NOT_FOUND, "Not found", str(error))
+            return problem(request, HTTPStatus.NOT_FOUND, "Not found", str(error))
         except web.HTTPNotFound:
             cause = "there is no such page or source"
-            return _problem(request, HTTPStatus.NOT_FOUND, "Not found", cause)
+            return problem(request, HTTPStatus.NOT_FOUND, "Not found", cause)
         except DatabaseUnavailable as error:
             if not self._database_is_away:
                 logger.warning("The dashboard answers 503: %s", error)
             self._database_is_away = True
             title = "The database is unavailable"
-            return _problem(request, HTTPStatus.SERVICE_UNAVAILABLE, title, str(error))
-        if self._database_is_away and request.path not in _ASSETS:
+            return problem(request, HTTPStatus.SERVICE_UNAVAILABLE, title, str(error))
+        if self._database_is_away and request.path not in _WITHOUT_DATABASE:
             logger.info("The database answers again")
             self._database_is_away = False
         return response
@@ -102,12 +123,12 @@ class Dashboard:
         spider = queries.text(request.query, "spider")
         refresh = queries.choice(request.query, "refresh", ["off"], "")
         context = await self._pages.read(partial(self._survey, span=span, spider=spider))
-        return _page(request, "overview.html", context | {"refresh": refresh})
+        return page(request, "overview.html", context | {"refresh": refresh})
 
     async def _sources(self, request: web.Request) -> web.Response:
         search, place = queries.search(request.query), queries.place(request.query)
         context = await self._pages.read(partial(pages.sources, search=search, place=place))
-        return _page(request, "sources.html", context)
+        return page(request, "sources.html", context)
 
     async def _source(self, request: web.Request) -> web.Response:
         source_id = int(request.match_info["id"])
@@ -115,7 +136,7 @@ class Dashboard:
         explain = partial(self._explain, source_id=source_id, compared=compared)
         if not (context := await self._pages.read(explain)):
             raise web.HTTPNotFound
-        return _page(request, "source.html", context)
+        return page(request, "source.html", context)
 
     async def _health(self, request: web.Request) -> web.Response:
         state = await self._monitors.read(status.gather)
@@ -134,6 +155,7 @@ class Dashboard:
     async def _close(self, app: web.Application) -> None:
         self._pages.close()
         self._monitors.close()
+        self._writer.close()
 
 
 def _stall_line(stall: Mapping[str, Any]) -> str:
@@ -149,20 +171,3 @@ async def _asset(request: web.Request) -> web.Response:
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
     response.headers.update(_HEADERS)
-
-
-def _page(
-    request: web.Request, template: str, context: pages.Context, status: int = HTTPStatus.OK
-) -> web.Response:
-    # Links are relative, so that a proxy may serve the dashboard under a path.
-    root = "../" * (request.rel_url.raw_path.count("/") - 1) or "./"
-    html = render(template, context | {"root": root})
-    return web.Response(status=status, text=html, content_type="text/html")
-
-
-def _problem(request: web.Request, status: HTTPStatus, title: str, cause: str) -> web.Response:
-    if request.path in _FOR_MACHINES:
-        return web.Response(status=status, text=f"{title}: {one_line(cause)}\n")
-    retries = status == HTTPStatus.SERVICE_UNAVAILABLE
-    context = {"now": None, "title": title, "cause": cause, "retries": retries}
-    return _page(request, "problem.html", context, status)

@@ -44,7 +44,9 @@ class Axis(NamedTuple):
 
     slots: Sequence[str]
     ticks: Sequence[str]
+    # The slots in which a worker reported a stall, and those of a stall with no worker to say so.
     stalled: Collection[int] = ()
+    silent: Collection[int] = ()
 
 
 def stacked(
@@ -58,7 +60,8 @@ def stacked(
     exact: Callable[[float], str] = rough_duration if seconds else "{:,.0f}".format
     bars = []
     for slot in slots:
-        blocks, lines, y = [], [axis.slots[slot]], 100.0
+        silence = ": stalled, with no worker reporting" if slot in axis.silent else ""
+        blocks, lines, y = [], [axis.slots[slot] + silence], 100.0
         for each in series:
             if value := each.values.get(slot):
                 height = 100 * value / top
@@ -67,7 +70,7 @@ def stacked(
                 lines.append(f"{each.name}: {exact(value)}")
         if slot in axis.stalled:
             lines.append("a worker was stalled or in an outage")
-        bars.append(Bar(blocks, "\n".join(lines), slot in axis.stalled))
+        bars.append(Bar(blocks, "\n".join(lines), slot in axis.stalled or bool(silence)))
     return Chart(title, note, series, bars, [label(top), label(top / 2), "0"], axis.ticks)
 
 

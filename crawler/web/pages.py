@@ -13,6 +13,7 @@ from crawler.model.config import Config
 from crawler.model.outcomes import ErrorClass
 from crawler.model.signs import WarningKind
 from crawler.parsers.options import as_flags
+from crawler.parsers.typed import folded
 from crawler.reports import status
 from crawler.reports.explanation import Explanation
 from crawler.reports.page_history import PageHistory
@@ -22,7 +23,7 @@ from crawler.store.browsing import Place, Search
 from crawler.store.database import Connection, Row
 from crawler.store.history import history_of
 from crawler.store.sources import Selection, count_sources
-from crawler.web import diffs, trends
+from crawler.web import diffs, silences, trends
 
 OVERDUE_SHOWN = 8
 FAILED_JOBS_SHOWN = 5
@@ -41,6 +42,10 @@ def overview(connection: Connection, span: str, spider: str, folder: Path | None
         by_state.update(each["sources"])
         errors.update(each["errors"])
     largest_first = sorted(spiders, key=lambda name: -sum(spiders[name]["sources"].values()))
+    if spider not in spiders:
+        spider = next((name for name in spiders if folded(name) == folded(spider)), spider)
+    current = current_workers(connection, now)
+    ongoing = silences.present(state, current)
     return {
         "now": now,
         "status": state,
@@ -50,10 +55,12 @@ def overview(connection: Connection, span: str, spider: str, folder: Path | None
         "span": span,
         "spans": trends.SPANS,
         "spider": spider,
-        "trends": trends.recent(connection, now, trends.SPANS[span], largest_first, spider or None),
+        "trends": trends.recent(
+            connection, now, trends.SPANS[span], largest_first, spider or None, ongoing
+        ),
         "rechecks": trends.coming_rechecks(connection, now),
         "overdue": dashboard.most_overdue(connection, spiders, OVERDUE_SHOWN),
-        "workers": current_workers(connection, now),
+        "workers": current,
         "jobs": dashboard.jobs(connection, FAILED_JOBS_SHOWN),
     }
 
@@ -88,6 +95,9 @@ def sources(connection: Connection, search: Search, place: Place = browsing.STAR
             name: asked[name] for name, usual in asdict(Search()).items() if asked[name] != usual
         },
         **page._asdict(),
+        "here": {"before" if place.backwards else "after": f"{place.rank}_{place.id}"}
+        if page.skipped
+        else {},
         "states": browsing.STATES,
         "error_classes": list(map(str, ErrorClass)),
         "warning_kinds": list(map(str, WarningKind)),

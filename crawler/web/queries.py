@@ -1,13 +1,19 @@
-"""Reading a page's query string."""
+"""Reading a page's query string, and its forms."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from urllib.parse import parse_qsl
+
+from multidict import MultiDict
 
 from crawler.errors import RevisitError
 from crawler.model.signs import WarningKind
+from crawler.parsers.typed import site_named
 from crawler.store.browsing import END, ORDERS, START, STATES, Place, Search, without_logins
 from crawler.util.text import storable
 
 LONGEST_VALUE = 2000
+# PostgreSQL keeps 32 patterns compiled, and would compile more again for each source.
+MOST_WORDS = 30
 
 
 class BadQuery(RevisitError):
@@ -22,7 +28,7 @@ def text(query: Mapping[str, str], name: str) -> str:
 
 
 def choice(query: Mapping[str, str], name: str, choices: Collection[str], default: str) -> str:
-    value = text(query, name)
+    value = text(query, name).lower()
     if value and value not in choices:
         raise BadQuery(f"{name} must be one of {', '.join(choices)}")
     return value or default
@@ -34,14 +40,28 @@ def number(query: Mapping[str, str], name: str) -> int | None:
     return int(value) if value else None
 
 
+def form(body: bytes) -> MultiDict[str]:
+    pairs = parse_qsl(body.decode(errors="replace"))
+    return MultiDict((name, value.replace("\r\n", "\n")) for name, value in pairs)
+
+
+def ids(values: Iterable[str]) -> list[int]:
+    given = set(values)
+    if not all(value.isdecimal() and len(value) <= 18 for value in given):
+        raise BadQuery("the id of a source must be a whole number")
+    return sorted(map(int, given))
+
+
 def search(query: Mapping[str, str]) -> Search:
+    if len((words := without_logins(text(query, "q"))).split()) > MOST_WORDS:
+        raise BadQuery(f"a search may have {MOST_WORDS} words at most")
     return Search(
-        q=without_logins(text(query, "q")),
+        q=words,
         state=choice(query, "state", STATES, ""),
         spider=text(query, "spider"),
         error=text(query, "error"),
         warning=choice(query, "warning", list(WarningKind), ""),
-        site=text(query, "site").lower(),
+        site=_site(text(query, "site")),
         tag=text(query, "tag"),
         order=choice(query, "order", ORDERS, "added"),
     )
@@ -57,3 +77,10 @@ def place(query: Mapping[str, str]) -> Place:
         return Place(float(rank), int(source_id), backwards=name == "before")
     except ValueError:
         raise BadQuery(f"{name} is not a place in the list") from None
+
+
+def _site(typed: str) -> str:
+    try:
+        return typed and (site_named(typed) or typed)
+    except ValueError:
+        return without_logins(typed).lower()  # it finds nothing, or a row that SQL inserted

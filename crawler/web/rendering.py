@@ -11,11 +11,16 @@ from markupsafe import Markup
 
 from crawler.parsers.markup import plain_text
 from crawler.util.program import program
-from crawler.util.text import counted, one_line, printable
+from crawler.util.text import LONGEST_DETAIL, counted, printable
 from crawler.util.times import iso_time, relative_time, rough_duration
 from crawler.util.urls import hide_password
 
 _WEB_URL = re.compile(r"https?://[^\s/?#@\\]+([/?#]\S*)?", re.IGNORECASE)
+# An isolate that is closed orders its own text, and no more. Any other mark could turn the text
+# around it, or make it read as something else.
+_MARKS = r"\u202a-\u202e\u2066-\u2069"
+_LOOSE_MARK = re.compile(rf"([\u2066-\u2068][^{_MARKS}]*\u2069)|[{_MARKS}]")
+_BETWEEN_MARKS = re.compile(rf"[^{_MARKS}]+")
 
 
 def asset(name: str) -> str:
@@ -28,7 +33,7 @@ def render(template: str, context: Mapping[str, Any]) -> str:
 
 def is_live(url: str | None) -> bool:
     """Whether it may be a link: http(s), with no login, and with nothing to mask."""
-    return bool(url and _WEB_URL.fullmatch(url) and _harmless(url) == url)
+    return bool(url and url.isprintable() and _WEB_URL.fullmatch(url) and _harmless(url) == url)
 
 
 def _harmless(value: object) -> object:
@@ -36,8 +41,19 @@ def _harmless(value: object) -> object:
     if value is None:
         return ""
     if isinstance(value, str) and not isinstance(value, Markup):
-        return printable(hide_password(value))
+        text = hide_password(_LOOSE_MARK.sub(r"\1", value))
+        return _BETWEEN_MARKS.sub(lambda run: printable(run[0]), text)
     return value
+
+
+def _clip(text: str, limit: int = LONGEST_DETAIL) -> str:
+    line = " ".join(hide_password(text).split())
+    return line if len(line) <= limit else line[: limit - 3] + "..."
+
+
+def _isolated(text: str | None, limit: int = LONGEST_DETAIL) -> Markup:
+    """Clipped, and in a direction of its own, which does not reorder what stands beside it."""
+    return Markup("<bdi>{}</bdi>").format(_harmless(_clip(text or "", limit)))
 
 
 def _query(values: Mapping[str, object] | None = None, **changes: object) -> str:
@@ -58,13 +74,14 @@ _environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.globals.update(query=_query, program=program)
+_environment.globals.update(query=_query, program=program, session=None, messages=())
 _environment.tests.update(live=is_live)
 _environment.filters.update(
-    clip=one_line,
+    clip=_clip,
     counted=counted,
     duration=rough_duration,
     iso=iso_time,
+    isolated=_isolated,
     number="{:,}".format,
     percent=_percent,
     plain=plain_text,

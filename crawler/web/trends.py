@@ -4,11 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from crawler.store import dashboard
 from crawler.store.database import Connection, Row
+from crawler.web import silences
 from crawler.web.charts import Axis, Chart, Series, stacked
+from crawler.web.silences import Silence
 
 COLOURS = 6
 RECHECK_DAYS = 32
@@ -39,17 +42,26 @@ class Trends:
 
 
 def recent(
-    connection: Connection, now: datetime, span: Span, spiders: Sequence[str], only: str | None
+    connection: Connection,
+    now: datetime,
+    span: Span,
+    spiders: Sequence[str],
+    only: str | None,
+    ongoing: Iterable[Silence] = (),
 ) -> Trends:
     # Slots begin on round times, and the last is still filling.
     end = now - (now - datetime.fromtimestamp(0, UTC)) % span.step + span.step
     since = end - span.slots * span.step
     work, failures = dashboard.history(connection, since, span.step, span.slots, only)
     edges = [since + slot * span.step for slot in range(span.slots + 1)]
+    quiet = [
+        each for each in (*silences.past(work, since), *ongoing) if only in (None, each.spider)
+    ]
     axis = Axis(
         [f"{edge:%a %H:%M} UTC" for edge in edges[:-1]],
         [*(edge.strftime(span.tick_format) for edge in edges[: -1 : span.slots // 4]), "now"],
         {row["slot"] for row in work if row["stalled"]},
+        _slots_of(quiet, edges),
     )
     # A spider keeps its colour from chart to chart, whatever is shown.
     names = list(dict.fromkeys([*spiders, *sorted(row["spider"] for row in work)]))
@@ -63,7 +75,11 @@ def recent(
     ]
     if reading := [row for row in work if row["behind_seconds"] is not None]:
         lags = _series(reading, "spider", "behind_seconds", names)
-        own_axis = axis._replace(stalled={row["slot"] for row in reading if row["stalled"]})
+        readers = {row["spider"] for row in reading}
+        own_axis = axis._replace(
+            stalled={row["slot"] for row in reading if row["stalled"]},
+            silent=_slots_of([each for each in quiet if each.spider in readers], edges),
+        )
         charts.append(stacked("Comment lag", most, lags, own_axis, seconds=True))
     return Trends(
         charts,
@@ -85,6 +101,14 @@ def coming_rechecks(connection: Connection, now: datetime) -> Chart:
     later = sum(row["sources"] for row in found if row["day"] >= RECHECK_DAYS)
     note = f"per day; {later:,} more after these" if later else "per day"
     return stacked("Coming rechecks", note, series, axis)
+
+
+def _slots_of(quiet: Sequence[Silence], edges: Sequence[datetime]) -> set[int]:
+    return {
+        slot
+        for slot, (start, end) in enumerate(pairwise(edges))
+        if any(each.start < end and start <= each.end for each in quiet)
+    }
 
 
 def _totals(found: Iterable[Row], key: str, figure: str) -> list[str]:

@@ -206,3 +206,29 @@ def test_an_incident_shows_while_many_sites_wait(dashboard):
     # As a success by the first release leaves it.
     project.sql("UPDATE sources SET last_error = NULL WHERE url = 'https://0.test/'")
     assert dashboard.get("/healthz").status == 200
+
+
+def test_a_stall_with_no_worker_to_report_it_marks_the_charts(dashboard):
+    def marked():
+        """Each stretch, in hours before now."""
+        slots = dashboard.page("/", span="24h").xpath("//figure[.//h3='Backlog']//g")
+        marks = "".join("x" if slot.cssselect(".stalled") else " " for slot in slots)
+        return [((71 - run.start()) / 3, (72 - run.end()) / 3) for run in re.finditer("x+", marks)]
+
+    def crawl(hours, finishes=True, **figures):
+        at = ago(hours=hours)
+        worker = add_worker(project, reported_at=at, finished_at=at if finishes else None)
+        add_beat(project, worker, at, **figures)
+
+    project = dashboard.project
+    project.add("https://example.org/feed", next_fetch_at=ago(days=-1))
+    crawl(22)
+    crawl(20, finishes=False)  # killed, and replaced three hours later
+    crawl(17)
+    crawl(10, overdue_seconds=3.5 * 3600)  # started late
+    crawl(8, overdue_seconds=600)
+    assert marked() == [(20, 17), (13, 10)]
+    project.sql("UPDATE sources SET next_fetch_at = %s", ago(hours=4.5))
+    assert marked()[2:] == [(4, 0)]
+    crawl(6, finishes=False)
+    assert marked()[2:] == [(6, 0)]

@@ -58,6 +58,7 @@ def test_a_snapshot_cannot_write(connection):
         ("/sources?order=id;drop", 400, "order must be one of added"),
         ("/sources?state=asleep", 400, "state must be one of new"),
         ("/sources?q=" + "x" * 2001, 400, "q is longer than 2,000"),
+        ("/sources?q=" + "x+" * 31, 400, "30 words at most"),
         ("/?span=1y", 400, "span must be one of 1h"),
         ("/sources?q=%00%ff&tag=%00&site=%ed%a0%80&error='", 200, "No source matches"),
         ("/sources?q=" + "%C3%A9" * 1000, 200, "No source matches"),

@@ -50,6 +50,65 @@ def test_search_and_filters(dashboard):
         assert dashboard.listed(**query) == expected, query
 
 
+def test_filters_take_what_people_type(dashboard):
+    add = dashboard.project.add
+    feed, books, local = (
+        "https://blog.example.org/feed",
+        "http://xn--bcher-kva.example/caf%C3%A9/",
+        "http://[::1]:8000/a",
+    )
+    moved = "https://elsewhere.example.net/rss"
+    add(feed, site="example.org", tags=["News"], title="Harbour Gazette", fetch_url=moved)
+    add(books, site="xn--bcher-kva.example", tags=["news", "Straße É"], spider="pages")
+    add(local, site="::1", spider="Own", title="\u2068שלום\u2069 עולם", tags=["newsletter"])
+    for name, typed, expected in [
+        ("site", ["www.example.org", "EXAMPLE.org:8080", "example.org.", f"{feed}?a=b"], [feed]),
+        ("site", ["Bücher.example", "https://www.bücher.example/x"], [books]),
+        ("site", ["::1", "[::1]:8000", local], [local]),
+        ("site", ["org", "not a site", "ftp://example.org"], []),
+        ("tag", ["news", "NEWS"], [feed, books]),
+        ("tag", ["STRASSE  e\u0301"], [books]),
+        ("spider", ["Feeds"], [feed]),
+        ("spider", ["own"], [local]),
+        ("q", [moved, "elsewhere", "gazette harbour", "gazette blog.example"], [feed]),
+        (
+            "q",
+            ["http://blog.example.org/feed/", "HTTPS://www.elsewhere.example.net/rss#top"],
+            [feed],
+        ),
+        ("q", ["Bücher", "https://bücher.example/café", "café", "xn--bcher-kva", books], [books]),
+        ("q", ["עולם שלום", "\u200fשלום"], [local]),
+        ("q", ["harbour bücher", "feed/elsewhere"], []),
+    ]:
+        for text in typed:
+            assert dashboard.listed(**{name: text}) == expected, (name, text)
+    assert texts(dashboard.page("/", spider="FEEDS"), ".tabs [aria-current]") == ["feeds", "24h"]
+
+
+def test_the_latest_records_are_the_newest_in_whatever_order_they_came(dashboard):
+    project, url = dashboard.project, "https://example.org/sitemap.xml"
+    project.add(url)
+    for table, date, other, value in [
+        ("urls", "lastmod", "news_title", "NULL"),
+        ("entries", "updated", "id, enclosures", "n, '[]'"),
+        ("comments", "created", "id", "n"),
+    ]:
+        project.sql(
+            f"""INSERT INTO {table} (source_id, key, digest, url, {date}, {other})
+                SELECT id, int4send(n), '', n, date '2020-10-31' + n, {value}
+                FROM sources, generate_series(1, 28) AS n ORDER BY n * 11 % 28"""
+        )
+    page = source_page(dashboard, url)
+    for table in ("urls", "entries", "comments"):
+        assert texts(page, f"#{table} h3") == [str(n) for n in range(28, 18, -1)]
+    project.sql(
+        """UPDATE urls SET lastmod = NULL WHERE url = '1';
+           UPDATE urls SET lastmod = NULL, backfill = true WHERE url = '28';
+           UPDATE urls SET lastmod = '2999-01-01', changed_at = '2020-11-26 12:00' WHERE url = '2'"""
+    )
+    assert texts(source_page(dashboard, url), "#urls h3")[:4] == ["1", "27", "2", "26"]
+
+
 @pytest.mark.parametrize("order", browsing.ORDERS)
 def test_paging_shows_each_source_once_and_keeps_the_search(dashboard, order):
     def follow(page, words):
@@ -71,8 +130,8 @@ def test_paging_shows_each_source_once_and_keeps_the_search(dashboard, order):
     seen = [url for page in forwards for url in page]
     assert (list(map(len, forwards)), sorted(seen)) == ([50, 50, 20], sorted(urls))
     last = follow(first, "Last")
-    assert walk(last, "Previous") == [seen[70:], seen[20:70], seen[:20]]
-    assert texts(last, "h1 .dim") == ["showing 71 to 120"]
+    assert walk(last, "Previous") == forwards[::-1]
+    assert texts(last, "h1 .dim") == ["showing 101 to 120"]
     assert texts(follow(first, "Next"), "h1 .dim") == ["showing 51 to 100"]
     dashboard.project.sql("DELETE FROM sources WHERE url <> ALL (%s)", seen[:3])
     assert walk(follow(first, "Next"), "Next") == [seen[:3]]

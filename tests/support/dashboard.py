@@ -16,12 +16,18 @@ class Dashboard:
         self.process = project.start("dashboard", "--port", 0, *options, **settings)
         self.url = self.process.stdout.readline().strip()
         assert self.url, self.process.log()
+        self.sign_in_link = self.process.stdout.readline().split()[-1]
+        self.token = self.sign_in_link.partition("?token=")[2]
 
-    def get(self, path, method="GET", headers=None, **query):
+    def sign_in(self, token=None):
+        response = self.get("/sign-in", "POST", form={"token": token or self.token})
+        return User(self, response.headers["Set-Cookie"].partition(";")[0])
+
+    def get(self, path, method="GET", headers=None, form=None, **query):
         """The response, with its body as `text`."""
         with closing(HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE)) as connection:
             target = f"{path}?{urlencode(query)}" if query else path
-            connection.request(method, target, headers=headers or {})
+            connection.request(method, target, form and urlencode(form), headers=headers or {})
             response = connection.getresponse()
             response.text = response.read().decode()
         return response
@@ -41,6 +47,23 @@ class Dashboard:
             for family in text_string_to_metric_families(self.get("/metrics").text)
             for sample in family.samples
         }
+
+
+class User:
+    def __init__(self, dashboard, cookie):
+        self.dashboard, self.cookie = dashboard, cookie
+        self.form_key = self.page("/add").xpath("//*[@name='form_key']/@value")[0]
+
+    def page(self, path):
+        return self.dashboard.page(path, headers={"Cookie": self.cookie})
+
+    def post(self, path, **fields):
+        form = fields | {"form_key": self.form_key}
+        return self.dashboard.get(path, "POST", {"Cookie": self.cookie}, form)
+
+    def told(self, path, **fields):
+        """The last message on the page that the form leads to."""
+        return texts(self.page(self.post(path, **fields).headers["Location"][1:]), ".message")[-1:]
 
 
 def texts(page, selector):

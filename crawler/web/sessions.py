@@ -1,0 +1,89 @@
+"""Who has signed in. A browser holds a random id, and never the token."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import NamedTuple
+
+from aiohttp import web
+
+from crawler.errors import RevisitError
+from crawler.web.hosts import host_name
+from crawler.web.tokens import new_token
+
+MOST_SESSIONS = 1000
+
+
+class Refused(RevisitError):
+    """The request may not change anything."""
+
+
+class Message(NamedTuple):
+    text: str
+    # A class of the style sheet.
+    tone: str = "good"
+
+
+class Removal(NamedTuple):
+    """What a confirmation page asks about, so that no more than that is removed."""
+
+    key: str
+    ids: list[int]
+    back: str
+
+
+@dataclass(repr=False)
+class Session:
+    # Each form carries it. Another site can make a browser send its cookie, but cannot read this.
+    form_key: str = field(default_factory=new_token)
+    # For the next page to show.
+    messages: list[Message] = field(default_factory=list)
+    removal: Removal | None = None
+
+
+SESSION = web.RequestKey("session", Session)
+
+
+class Sessions:
+    def __init__(self) -> None:
+        # By the Host that it began at, so that a session is of no use under another name.
+        self._open: dict[tuple[str, str], Session] = {}
+
+    def find(self, request: web.Request) -> Session | None:
+        return self._open.get(_key(request))
+
+    def begin(self, request: web.Request, response: web.StreamResponse) -> None:
+        if len(self._open) >= MOST_SESSIONS:
+            del self._open[next(iter(self._open))]
+        session_id = new_token()
+        self._open[request.host, session_id] = Session()
+        response.set_cookie(
+            _cookie_name(request),
+            session_id,
+            path="",  # the browser then takes the path under which a proxy serves us
+            httponly=True,
+            samesite="Lax",
+            secure=request.headers.get("X-Forwarded-Proto") == "https",
+        )
+
+    def end(self, request: web.Request, response: web.StreamResponse) -> None:
+        self._open.pop(_key(request), None)
+        response.del_cookie(_cookie_name(request), path="")
+
+
+def is_from_elsewhere(request: web.Request, names: Collection[str]) -> bool:
+    """Whether the browser says that another origin's page sent it. `names` are a proxy's."""
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site not in ("same-origin", "none")
+    # Our own pages send "null", since they send no referrer.
+    origin = request.headers.get("Origin", "null").rpartition("://")[2]
+    return origin not in ("null", request.host) and host_name(origin) not in names
+
+
+def _key(request: web.Request) -> tuple[str, str]:
+    return request.host, request.cookies.get(_cookie_name(request), "")
+
+
+def _cookie_name(request: web.Request) -> str:
+    """Cookies know no ports, and two dashboards on one machine should not sign each other out."""
+    return "revisit-" + sha256(ascii(request.host).encode()).hexdigest()[:8]
