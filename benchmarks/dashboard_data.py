@@ -61,8 +61,8 @@ _STREAMS = """
         SELECT min(id), now() - interval '3 days', 'too far behind', 79000000001, 79000240000
         FROM added
     )
-    INSERT INTO streams (source_id, name, cursor, head, read_until)
-    SELECT id, url, 80000000000, 80000000420, now() - interval '6 s' FROM added"""
+    INSERT INTO streams (source_id, name, cursor, head, read_until, listed_at)
+    SELECT id, url, 80000000000, 80000000420, now() - interval '6 s', now() FROM added"""
 
 _ATTEMPTS = """
     INSERT INTO attempts (source_id, attempted_at, error, detail, phase, http_status, seconds,

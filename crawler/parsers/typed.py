@@ -8,9 +8,10 @@ from urllib.parse import quote, unquote
 import idna
 
 from crawler.parsers.source_list import clean_url
-from crawler.util.text import without_direction_marks
 from crawler.util.urls import site_of
 
+# They come along when right-to-left text is copied.
+_DIRECTION_MARKS = re.compile(r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _BEFORE_HOST = re.compile(r"^(?:(?:https?|feed)://)?(?:www\.)?", re.IGNORECASE)
 _HOST_AND_REST = re.compile(r"([^:/?#]*)(.*)")
 
@@ -33,7 +34,7 @@ def search_words(text: str) -> list[set[str]]:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", without_direction_marks(text))
+    return unicodedata.normalize("NFC", _DIRECTION_MARKS.sub("", text))
 
 
 def _spellings(word: str) -> set[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from crawler.model.signs import Holds, Placeholder, Signs, WarningKind
 from crawler.policy.warnings.rules import NOISY_POLLS, OVERFLOWING_POLLS
-from crawler.util.text import one_line, without_direction_marks
+from crawler.util.text import one_line
 from crawler.util.times import DAY, MINUTE, rough_duration
 
 _LOOK = "Find its new address and add that, then `remove` this source."
@@ -66,7 +66,7 @@ def _silent(signs: Signs) -> str:
 
 def _replaced(signs: Signs, title: str | None) -> str:
     change = "most of its text went" if signs.holds == Holds.PAGE else "all its records changed"
-    title = one_line(without_direction_marks(title or ""), 200)
+    title = one_line(title or "", 200)
     if title != signs.former_title:
         change += f', and its title went from "{signs.former_title}" to "{title}"'
     return (

@@ -9,7 +9,6 @@ _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
-_DIRECTION_MARKS = re.compile(r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 LONGEST_DETAIL = 500
 
 
@@ -22,10 +21,6 @@ def one_line(text: str, limit: int = LONGEST_DETAIL) -> str:
     """`text` fit for a log line, a table cell or `sources.last_detail`."""
     line = printable(" ".join(hide_password(text).split()))
     return line if len(line) <= limit else line[: limit - 3] + "..."
-
-
-def without_direction_marks(text: str) -> str:
-    return _DIRECTION_MARKS.sub("", text)
 
 
 def storable(text: str) -> str:

@@ -65,9 +65,7 @@ class Dashboard:
         self._writer = Writer(database)
         self._sessions = Sessions()
         takers = [name for name, spider in spiders.items() if issubclass(spider, SourceSpider)]
-        self._controls = Controls(
-            config, takers, names or (), self._sessions, self._pages, self._writer
-        )
+        self._controls = Controls(config, takers, self._sessions, self._pages, self._writer)
         self._totals = metrics.Totals()
         self._database_is_away = False
 

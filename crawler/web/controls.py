@@ -39,15 +39,13 @@ class Controls:
         self,
         config: Config,
         spiders: Collection[str],
-        names: Collection[str],
         sessions: Sessions,
         reader: SnapshotReader,
         writer: Writer,
     ) -> None:
-        """`spiders` are those that take sources, and `names` the hosts that a proxy may have."""
+        """`spiders` are those that take sources."""
         self._config = config
         self._spiders = spiders
-        self._names = names
         self._sessions = sessions
         self._reader = reader
         self._writer = writer
@@ -160,7 +158,7 @@ class Controls:
         return session, form
 
     async def _own_form(self, request: web.Request) -> MultiDict[str]:
-        if is_from_elsewhere(request, self._names):
+        if is_from_elsewhere(request):
             raise Refused("the request came from another site")
         return queries.form(await request.read())
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from importlib import resources
 from typing import Any
 from urllib.parse import urlencode
@@ -20,6 +21,8 @@ _WEB_URL = re.compile(r"https?://[^\s/?#@\\]+([/?#]\S*)?", re.IGNORECASE)
 # around it, or make it read as something else.
 _MARKS = r"\u202a-\u202e\u2066-\u2069"
 _LOOSE_MARK = re.compile(rf"([\u2066-\u2068][^{_MARKS}]*\u2069)|[{_MARKS}]")
+# In a sentence that was made for the terminal, and quotes a title.
+_SPELLED_MARK = re.compile(r"\\u(?:202[a-e]|206[6-9])")
 _BETWEEN_MARKS = re.compile(rf"[^{_MARKS}]+")
 
 
@@ -86,4 +89,5 @@ _environment.filters.update(
     percent=_percent,
     plain=plain_text,
     relative=relative_time,
+    unmarked=partial(_SPELLED_MARK.sub, ""),
 )

@@ -1,6 +1,5 @@
 """Who has signed in. A browser holds a random id, and never the token."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
@@ -8,7 +7,6 @@ from typing import NamedTuple
 from aiohttp import web
 
 from crawler.errors import RevisitError
-from crawler.web.hosts import host_name
 from crawler.web.tokens import new_token
 
 MOST_SESSIONS = 1000
@@ -71,13 +69,13 @@ class Sessions:
         response.del_cookie(_cookie_name(request), path="")
 
 
-def is_from_elsewhere(request: web.Request, names: Collection[str]) -> bool:
-    """Whether the browser says that another origin's page sent it. `names` are a proxy's."""
+def is_from_elsewhere(request: web.Request) -> bool:
+    """Whether the browser says that another origin's page sent it."""
     if site := request.headers.get("Sec-Fetch-Site"):
         return site not in ("same-origin", "none")
     # Our own pages send "null", since they send no referrer.
     origin = request.headers.get("Origin", "null").rpartition("://")[2]
-    return origin not in ("null", request.host) and host_name(origin) not in names
+    return origin not in ("null", request.host)
 
 
 def _key(request: web.Request) -> tuple[str, str]:

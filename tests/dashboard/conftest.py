@@ -23,7 +23,7 @@ def dashboard(running_dashboard):
     assert "Traceback" not in running_dashboard.process.log()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def browser():
     playwright = in_thread(lambda: sync_playwright().start())
     browser = in_thread(launch, playwright)

@@ -1,6 +1,7 @@
 """Who may change sources, and what bad forms get."""
 
 import pytest
+from psycopg.conninfo import make_conninfo
 
 from tests.support.dashboard import Dashboard, texts
 from tests.support.project import PATIENCE
@@ -43,7 +44,8 @@ def test_only_a_signed_in_form_of_our_own_changes_anything(dashboard):
 def test_a_token_that_the_user_set_is_never_shown(project):
     project.add(URL)
     project.sql("CREATE ROLE looker; GRANT SELECT ON ALL TABLES IN SCHEMA public TO looker")
-    settings = {"CRAWL_API_TOKEN": " hunter2\n", "PGOPTIONS": "-c role=looker"}
+    url = make_conninfo(project.database_url, options="-c role=looker")
+    settings = {"CRAWL_API_TOKEN": " hunter2\n", "CRAWL_DATABASE_URL": url}
     dashboard = Dashboard(project, "-L", "DEBUG", **settings)
     assert dashboard.sign_in_link == f"{dashboard.url}sign-in"
     refused = dashboard.sign_in("hunter2").post("/act", **PAUSE_ALL)

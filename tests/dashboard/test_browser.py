@@ -85,13 +85,13 @@ def test_the_panels_of_a_fleet_in_trouble(dashboard, page):
            UPDATE heartbeats SET outage = 'no route' WHERE reported_at > now() - interval '5 min';
            INSERT INTO jobs (id, node, spider, started_at, ended_at, failure)
            VALUES (md5('a'), 'http://node1:6800', 'feeds', now(), NULL, NULL),
-                  (md5('b'), 'http://ann:hunter2@node2:6800', 'pages', NULL, now(), 'it was lost')"""
+                  (md5('b'), 'http://ann:hunter2@node2:6800', 'pages', NULL, now(), 'lost')"""
     )
     page.goto(dashboard.url)
     assert shown(page, "h1") == ["Outage"]
     assert "in which no site can be reached" in shown(page, ".verdict.bad")[0]
     assert page.locator(".plot .stalled").first.is_visible()
-    assert shown(page, "#jobs .badge, #jobs .detail") == ["running", "failed", "it was lost"]
+    assert shown(page, "#jobs .badge, #jobs .detail") == ["running", "failed", "lost"]
     assert "hunter2" not in page.content()
     assert shown(page, "#streams [data-label='in ids']") == ["420", "420"]
     assert shown(page, "#gaps td")[1:3] == ["too far behind", "ids 79000000001 to 79000240000"]
@@ -115,10 +115,10 @@ def test_the_panels_of_a_fleet_in_trouble(dashboard, page):
 @in_browser
 def test_right_to_left_text_keeps_to_itself(dashboard, page):
     project, url = dashboard.project, "https://example.org/feed"
-    project.add(url, title="\u2068חדשות\u2069 היום!\u2069\u202e", tags=["אחת", "שתיים"])
+    project.add(url, title="\u2068חדש\u2069 אתמל!\u2069\u202e", tags=["אחת", "שתיים"])
     page.goto(f"{dashboard.url}sources/{project.source(url).id}")
     assert "\\u20" not in page.content()
-    assert page.locator("h1 bdi").text_content() == "\u2068חדשות\u2069 היום!"
+    assert page.locator("h1 bdi").text_content() == "\u2068חדש\u2069 אתמל!"
     assert page.locator("h1 bdi").evaluate("each => getComputedStyle(each).direction") == "rtl"
     first, second = (page.get_by_text(tag).bounding_box()["x"] for tag in ("אחת", "שתיים"))
     assert first < second

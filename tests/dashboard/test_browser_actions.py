@@ -109,7 +109,8 @@ def test_another_page_on_this_machine_cannot_use_the_session(dashboard, page, we
     fields = {"form_key": page.input_value("[name=form_key]"), "scope": "all", "action": "pause"}
     inputs = "".join(f"<input name={name} value='{value}'>" for name, value in fields.items())
     form = f"<form method=post action='{dashboard.url}act'>{inputs}<button>Go</button></form>"
-    page.goto(web.url(reply(form, content_type="text/html"), host="127.0.0.1"))
+    site = web.site(address="127.0.0.1")
+    page.goto(site.url("/", reply(form, headers={"Content-Type": "text/html"})))
     press(page, "Go")
     assert shown(page, ".verdict p") == ["the request came from another site."]
     assert dashboard.project.count("sources WHERE enabled") == 1

@@ -213,7 +213,10 @@ def test_a_stall_with_no_worker_to_report_it_marks_the_charts(dashboard):
         """Each stretch, in hours before now."""
         slots = dashboard.page("/", span="24h").xpath("//figure[.//h3='Backlog']//g")
         marks = "".join("x" if slot.cssselect(".stalled") else " " for slot in slots)
-        return [((71 - run.start()) / 3, (72 - run.end()) / 3) for run in re.finditer("x+", marks)]
+        return [
+            (round((71 - run.start()) / 3), round((72 - run.end()) / 3))
+            for run in re.finditer("x+", marks)
+        ]
 
     def crawl(hours, finishes=True, **figures):
         at = ago(hours=hours)

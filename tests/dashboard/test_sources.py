@@ -60,7 +60,7 @@ def test_filters_take_what_people_type(dashboard):
     moved = "https://elsewhere.example.net/rss"
     add(feed, site="example.org", tags=["News"], title="Harbour Gazette", fetch_url=moved)
     add(books, site="xn--bcher-kva.example", tags=["news", "Straße É"], spider="pages")
-    add(local, site="::1", spider="Own", title="\u2068שלום\u2069 עולם", tags=["newsletter"])
+    add(local, site="::1", spider="Own", title="\u2068שלם\u2069 עלם", tags=["newsletter"])
     for name, typed, expected in [
         ("site", ["www.example.org", "EXAMPLE.org:8080", "example.org.", f"{feed}?a=b"], [feed]),
         ("site", ["Bücher.example", "https://www.bücher.example/x"], [books]),
@@ -77,7 +77,7 @@ def test_filters_take_what_people_type(dashboard):
             [feed],
         ),
         ("q", ["Bücher", "https://bücher.example/café", "café", "xn--bcher-kva", books], [books]),
-        ("q", ["עולם שלום", "\u200fשלום"], [local]),
+        ("q", ["עלם שלם", "\u200fשלם"], [local]),
         ("q", ["harbour bücher", "feed/elsewhere"], []),
     ]:
         for text in typed:
@@ -104,7 +104,8 @@ def test_the_latest_records_are_the_newest_in_whatever_order_they_came(dashboard
     project.sql(
         """UPDATE urls SET lastmod = NULL WHERE url = '1';
            UPDATE urls SET lastmod = NULL, backfill = true WHERE url = '28';
-           UPDATE urls SET lastmod = '2999-01-01', changed_at = '2020-11-26 12:00' WHERE url = '2'"""
+           UPDATE urls SET lastmod = '2999-01-01', changed_at = '2020-11-26 12:00'
+           WHERE url = '2'"""
     )
     assert texts(source_page(dashboard, url), "#urls h3")[:4] == ["1", "27", "2", "26"]
 
