@@ -80,7 +80,7 @@ _PAGE = SQL("""
                JOIN sources USING (id)) ON true
     ORDER BY rank, id""")
 
-_TAGS = "SELECT DISTINCT unnest(tags) FROM sources"
+_TAGS = "SELECT DISTINCT unnest(tags) FROM (SELECT DISTINCT tags FROM sources) AS sets"
 _SPIDERS = "SELECT DISTINCT spider FROM sources"
 
 _COUNT_RECORDS = SQL("""

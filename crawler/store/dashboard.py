@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from psycopg.sql import SQL
 
+from crawler.policy.stalls import MISSED_BEATS
 from crawler.store.database import Connection, Row, rows
 
 # Compiling a query takes longer than any of these runs, and a sort should not reach the disk.
@@ -28,7 +29,8 @@ _WORK = """
            max(beat.reported_at) IS NOT DISTINCT FROM max(beat.reported_at) FILTER (
                WHERE finished_at IS NULL
                   OR finished_at > beat.reported_at + interval_seconds * interval '1 s')
-               AS more_were_due
+               AS more_were_due,
+           bool_or(lag_seconds > %(missed)s * interval_seconds) AS was_frozen
     FROM heartbeats AS beat JOIN workers ON workers.id = worker_id
     WHERE beat.reported_at >= %(since)s AND beat.reported_at < %(until)s
       AND (%(spider)s::text IS NULL OR spider = %(spider)s)
@@ -41,6 +43,16 @@ _FAILURES = """
     WHERE beat.reported_at >= %(since)s AND beat.reported_at < %(until)s
       AND (%(spider)s::text IS NULL OR spider = %(spider)s) AND failures <> '{}'
     GROUP BY 1, 2, 3"""
+
+# Those that fell silent without finishing, and whose spider had no worker when that was noticed.
+_LOST = """
+    SELECT spider, reported_at, missed_at
+    FROM workers AS lost,
+         LATERAL (SELECT reported_at + %(missed)s * interval_seconds * interval '1 s' AS missed_at)
+             AS derived
+    WHERE finished_at IS NULL AND missed_at BETWEEN %(since)s AND now()
+      AND NOT EXISTS (SELECT FROM workers WHERE spider = lost.spider AND started_at < missed_at
+                                            AND reported_at > lost.reported_at)"""
 
 _WORKERS = """
     SELECT id, started_at, outage, outage_since, fetched, new_records, failures, lag_seconds
@@ -98,8 +110,13 @@ def history(
         "start": since.timestamp(),
         "step": step.total_seconds(),
         "spider": spider,
+        "missed": MISSED_BEATS,
     }
     return rows(connection, _WORK, **span), rows(connection, _FAILURES, **span)
+
+
+def lost_workers(connection: Connection, since: datetime) -> list[Row]:
+    return rows(connection, _LOST, since=since, missed=MISSED_BEATS)
 
 
 def worker_details(connection: Connection, ids: Collection[int]) -> dict[int, Row]:

@@ -16,7 +16,16 @@ class Silence(NamedTuple):
     end: datetime
 
 
-def past(work: Iterable[Row], since: datetime) -> Iterator[Silence]:
+def past(work: Sequence[Row], lost: Iterable[Row], since: datetime) -> Iterator[Silence]:
+    yield from _between_slots(work, since)
+    # These two may begin and end within one slot.
+    yield from (Silence(row["spider"], row["reported_at"], row["missed_at"]) for row in lost)
+    for row in work:
+        if row["was_frozen"]:
+            yield Silence(row["spider"], row["first_beat"], row["last_beat"])
+
+
+def _between_slots(work: Iterable[Row], since: datetime) -> Iterator[Silence]:
     """Gaps between a spider's heartbeats in which a worker was lost, or work was long overdue."""
     for spider, slots in groupby(
         sorted(work, key=itemgetter("spider", "slot")), itemgetter("spider")

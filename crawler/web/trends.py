@@ -54,9 +54,8 @@ def recent(
     since = end - span.slots * span.step
     work, failures = dashboard.history(connection, since, span.step, span.slots, only)
     edges = [since + slot * span.step for slot in range(span.slots + 1)]
-    quiet = [
-        each for each in (*silences.past(work, since), *ongoing) if only in (None, each.spider)
-    ]
+    ended = silences.past(work, dashboard.lost_workers(connection, since), since)
+    quiet = [each for each in (*ended, *ongoing) if only in (None, each.spider)]
     axis = Axis(
         [f"{edge:%a %H:%M} UTC" for edge in edges[:-1]],
         [*(edge.strftime(span.tick_format) for edge in edges[: -1 : span.slots // 4]), "now"],

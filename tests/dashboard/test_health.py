@@ -4,6 +4,8 @@ import json
 import re
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from crawler.web import metrics
 from tests.support.dashboard import add_beat, add_worker, texts
 from tests.support.project import ROOT
@@ -220,7 +222,9 @@ def test_a_stall_with_no_worker_to_report_it_marks_the_charts(dashboard):
 
     def crawl(hours, finishes=True, **figures):
         at = ago(hours=hours)
-        worker = add_worker(project, reported_at=at, finished_at=at if finishes else None)
+        worker = add_worker(
+            project, started_at=at, reported_at=at, finished_at=at if finishes else None
+        )
         add_beat(project, worker, at, **figures)
 
     project = dashboard.project
@@ -235,3 +239,14 @@ def test_a_stall_with_no_worker_to_report_it_marks_the_charts(dashboard):
     assert marked()[2:] == [(4, 0)]
     crawl(6, finishes=False)
     assert marked()[2:] == [(6, 0)]
+
+
+@pytest.mark.parametrize(("finishes", "lag", "marks"), [(True, 0, 0), (False, 0, 1), (True, 9, 1)])
+def test_a_stall_that_is_shorter_than_a_bar_marks_it(dashboard, finishes, lag, marks):
+    project, start = dashboard.project, ago(hours=3).replace(minute=1)
+    project.add("https://example.org/feed")
+    for at, has_finished in ((start, finishes), (start + timedelta(minutes=5), True)):
+        times = {"started_at": at, "reported_at": at, "finished_at": at if has_finished else None}
+        worker = add_worker(project, interval_seconds=2, **times)
+        add_beat(project, worker, at, fetched=1, lag_seconds=lag)
+    assert len(dashboard.page("/").cssselect(".chart:first-child .band")) == marks
