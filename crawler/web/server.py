@@ -7,6 +7,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from aiohttp.log import server_logger
 from scrapy.settings import Settings
 from yarl import URL
 
@@ -40,6 +42,7 @@ def serve(settings: Settings, host: str, port: int, names: Collection[str]) -> N
         config = replace(config, api_token=config.api_token or made)
         dashboard = Dashboard(database, config, spiders, welcome)
         url = URL.build(scheme="http", host=address, port=port, path="/")
+        server_logger.addFilter(_quotes_no_request)
         web.run_app(
             dashboard.application(),
             sock=listener,
@@ -57,6 +60,11 @@ def _invitation(url: URL, made: str | None) -> str:
     if made:
         return f"To make changes, sign in: {(url / 'sign-in').with_query(token=made)}"
     return f"To make changes, sign in with CRAWL_API_TOKEN: {url / 'sign-in'}"
+
+
+def _quotes_no_request(record: logging.LogRecord) -> bool:
+    """aiohttp logs the line at fault of a malformed request, which may hold the token."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
 
 
 def _listen(host: str, port: int) -> socket.socket:

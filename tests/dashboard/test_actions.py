@@ -1,5 +1,8 @@
 """Who may change sources, and what bad forms get."""
 
+import socket
+from urllib.parse import urlsplit
+
 import pytest
 from psycopg.conninfo import make_conninfo
 
@@ -50,6 +53,11 @@ def test_a_token_that_the_user_set_is_never_shown(project):
     assert dashboard.sign_in_link == f"{dashboard.url}sign-in"
     refused = dashboard.sign_in("hunter2").post("/act", **PAUSE_ALL)
     assert (refused.status, "permission denied" in refused.text) == (503, True)
+    address = urlsplit(dashboard.url)
+    with socket.create_connection((address.hostname, address.port)) as client:
+        # As from a file with Windows line ends.
+        client.sendall(b"GET / HTTP/1.1\r\nAuthorization: Bearer hunter2\r\r\n\r\n")
+        assert b" 400 " in client.recv(100)
     dashboard.process.terminate()
     dashboard.process.wait(PATIENCE)
     assert "hunter2" not in dashboard.process.stdout.read() + dashboard.process.log()
