@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from psycopg.sql import SQL
 
+from crawler.policy.stalls import MISSED_BEATS
 from crawler.store.database import Connection, Row, rows
 
 # Compiling a query takes longer than any of these runs, and a sort should not reach the disk.
@@ -14,13 +15,22 @@ _BEGIN = SQL("""
     SET LOCAL jit = off;
     SET LOCAL work_mem = '64MB';
     SET LOCAL statement_timeout = {milliseconds}""")
+_LIMIT_LOCK_WAITS = SQL("SET lock_timeout = {milliseconds}")
 
-# Each worker reports its spider's whole backlog, so that is not summed.
+# Each worker reports its spider's whole backlog, so that is not summed. More heartbeats were due
+# if the last one came from a worker that did not finish then.
 _WORK = """
     SELECT floor((date_part('epoch', beat.reported_at) - %(start)s) / %(step)s)::integer AS slot,
            spider, sum(fetched) AS fetched, sum(new_records) AS new_records,
            sum(parked) AS parked, max(backlog) AS backlog, max(behind_seconds) AS behind_seconds,
-           bool_or(beat.stalled OR beat.outage IS NOT NULL) AS stalled
+           bool_or(beat.stalled OR beat.outage IS NOT NULL) AS stalled,
+           min(beat.reported_at) AS first_beat, max(beat.reported_at) AS last_beat,
+           max(overdue_seconds) AS overdue_seconds, max(interval_seconds) AS interval_seconds,
+           max(beat.reported_at) IS NOT DISTINCT FROM max(beat.reported_at) FILTER (
+               WHERE finished_at IS NULL
+                  OR finished_at > beat.reported_at + interval_seconds * interval '1 s')
+               AS more_were_due,
+           bool_or(lag_seconds > %(missed)s * interval_seconds) AS was_frozen
     FROM heartbeats AS beat JOIN workers ON workers.id = worker_id
     WHERE beat.reported_at >= %(since)s AND beat.reported_at < %(until)s
       AND (%(spider)s::text IS NULL OR spider = %(spider)s)
@@ -33,6 +43,16 @@ _FAILURES = """
     WHERE beat.reported_at >= %(since)s AND beat.reported_at < %(until)s
       AND (%(spider)s::text IS NULL OR spider = %(spider)s) AND failures <> '{}'
     GROUP BY 1, 2, 3"""
+
+# Those that fell silent without finishing, and whose spider had no worker when that was noticed.
+_LOST = """
+    SELECT spider, reported_at, missed_at
+    FROM workers AS lost,
+         LATERAL (SELECT reported_at + %(missed)s * interval_seconds * interval '1 s' AS missed_at)
+             AS derived
+    WHERE finished_at IS NULL AND missed_at BETWEEN %(since)s AND now()
+      AND NOT EXISTS (SELECT FROM workers WHERE spider = lost.spider AND started_at < missed_at
+                                            AND reported_at > lost.reported_at)"""
 
 _WORKERS = """
     SELECT id, started_at, outage, outage_since, fetched, new_records, failures, lag_seconds
@@ -76,6 +96,10 @@ def snapshot(connection: Connection, patience: float) -> Iterator[None]:
         yield
 
 
+def limit_lock_waits(connection: Connection, patience: float) -> None:
+    connection.execute(_LIMIT_LOCK_WAITS.format(milliseconds=round(patience * 1000)))
+
+
 def history(
     connection: Connection, since: datetime, step: timedelta, slots: int, spider: str | None = None
 ) -> tuple[list[Row], list[Row]]:
@@ -86,8 +110,13 @@ def history(
         "start": since.timestamp(),
         "step": step.total_seconds(),
         "spider": spider,
+        "missed": MISSED_BEATS,
     }
     return rows(connection, _WORK, **span), rows(connection, _FAILURES, **span)
+
+
+def lost_workers(connection: Connection, since: datetime) -> list[Row]:
+    return rows(connection, _LOST, since=since, missed=MISSED_BEATS)
 
 
 def worker_details(connection: Connection, ids: Collection[int]) -> dict[int, Row]:
