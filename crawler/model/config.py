@@ -23,6 +23,7 @@ class Config:
     database_url: str | None
     data_dir: Path | None
     postgres_bin: Path | None
+    api_token: str | None
     fetch_timeout: float
     tor_timeout: float
     tor_proxy: ProxyServer | None
@@ -52,6 +53,7 @@ class Config:
             database_url=settings["CRAWL_DATABASE_URL"] or None,
             data_dir=_folder(settings["CRAWL_DATA_DIR"]),
             postgres_bin=_folder(settings["CRAWL_POSTGRES_BIN"]),
+            api_token=str(settings["CRAWL_API_TOKEN"] or "").strip() or None,
             fetch_timeout=seconds("CRAWL_FETCH_TIMEOUT"),
             tor_timeout=seconds("CRAWL_TOR_TIMEOUT"),
             tor_proxy=_tor_proxy(settings["CRAWL_TOR_PROXY"]),

@@ -45,7 +45,10 @@ class Dashboard:
         spiders: Mapping[str, type[Spider]],
         names: Collection[str] | None,
     ) -> None:
-        """It answers to loopback's names and to `names`; to any, if that is None."""
+        """It answers to loopback's names and to `names`; to any, if that is None.
+
+        `config.api_token` is the user's token, or else the one that was made for this run.
+        """
         self._names = names
         self._survey = partial(pages.overview, folder=database.folder)
         self._explain = partial(pages.source, config=config, spiders=spiders)

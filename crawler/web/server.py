@@ -4,6 +4,7 @@ import logging
 import os
 import socket
 from collections.abc import Collection
+from dataclasses import replace
 
 from aiohttp import web
 from scrapy.settings import Settings
@@ -15,6 +16,7 @@ from crawler.model.config import Config
 from crawler.store.database import Database
 from crawler.web.app import Dashboard
 from crawler.web.hosts import is_loopback
+from crawler.web.tokens import new_token
 
 logger = logging.getLogger(__name__)
 
@@ -32,20 +34,29 @@ def serve(settings: Settings, host: str, port: int, names: Collection[str]) -> N
         address, port = listener.getsockname()[:2]
         is_private = is_loopback(address)
         if not is_private:
-            logger.warning("The dashboard has no login: all who can reach %s can read it", address)
+            logger.warning("Reading needs no token: all who can reach %s can read it", address)
         welcome = {host.lower(), *names} if is_private or names else None
+        made = None if config.api_token else new_token()
+        config = replace(config, api_token=config.api_token or made)
         dashboard = Dashboard(database, config, spiders, welcome)
         url = URL.build(scheme="http", host=address, port=port, path="/")
         web.run_app(
             dashboard.application(),
             sock=listener,
-            print=lambda _: print(url, flush=True),
+            print=lambda _: print(url, _invitation(url, made), sep="\n", flush=True),
             access_log=None,
             keepalive_timeout=3630,  # outlasts a proxy's, so that the proxy closes first
             shutdown_timeout=2,
             # A request that nobody waits for any more gives up its place in the queue.
             handler_cancellation=True,
         )
+
+
+def _invitation(url: URL, made: str | None) -> str:
+    """Only a token that was made for this run is ever shown."""
+    if made:
+        return f"To make changes, sign in: {(url / 'sign-in').with_query(token=made)}"
+    return f"To make changes, sign in with CRAWL_API_TOKEN: {url / 'sign-in'}"
 
 
 def _listen(host: str, port: int) -> socket.socket:
