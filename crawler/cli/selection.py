@@ -10,12 +10,11 @@ from crawler.errors import RevisitError
 from crawler.model.outcomes import ErrorClass
 from crawler.model.signs import WarningKind
 from crawler.model.state import Status
-from crawler.parsers.source_list import clean_url
+from crawler.parsers.source_list.typed import spellings_of, typed_site
 from crawler.store.database import Connection
 from crawler.store.sources import Selection, stored_urls
 from crawler.util.program import program
 from crawler.util.times import parse_past_time
-from crawler.util.urls import site_of
 
 
 def add_filters(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +26,7 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
         )
 
     add("--spider", "NAME", str, "sources of this spider")
-    add("--site", "SITE", _site, "sources on this registrable domain or IP address")
+    add("--site", "SITE", typed_site, "sources on this registrable domain or IP address")
     add("--status", "STATUS", _one_of(Status), ", ".join(Status))
     add("--error", "CLASS", _one_of(ErrorClass), "sources whose last fetch failed this way")
     add("--warning", "KIND", _one_of(WarningKind), ", ".join(WarningKind))
@@ -45,7 +44,7 @@ def selection_of(urls: list[str], opts: argparse.Namespace) -> Selection:
     if opts.since and opts.until and opts.since >= opts.until:
         raise RevisitError("--since must be earlier than --until, as in --since 6h --until 2h")
     return Selection(
-        urls=[spelling for url in urls for spelling in _spellings(url)],
+        urls=[spelling for url in urls for spelling in spellings_of(url)],
         spiders=opts.spider,
         sites=opts.site,
         statuses=opts.status,
@@ -62,7 +61,7 @@ def resolve(
     connection: Connection, urls: list[str], selection: Selection
 ) -> tuple[Selection, list[str]]:
     """The selection with the stored form of each URL, and a complaint about each that has none."""
-    found = {url: stored_urls(connection, _spellings(url)) for url in urls}
+    found = {url: stored_urls(connection, spellings_of(url)) for url in urls}
     complaints = [
         f"{url} is not a source; `{program()} sources` lists them" for url in urls if not found[url]
     ]
@@ -73,22 +72,6 @@ def resolve(
 
 def past_time(text: str) -> datetime:
     return parse_past_time(text, datetime.now(UTC))
-
-
-def _spellings(url: str) -> list[str]:
-    """As `add` would store it, and as typed, since a row inserted by SQL may be neither."""
-    try:
-        return [clean_url(url), url]
-    except ValueError:
-        if "://" in url:
-            return [url]
-        raise
-
-
-def _site(text: str) -> str:
-    is_bare_ipv6 = text.count(":") > 1 and "[" not in text and "/" not in text
-    host = f"[{text}]" if is_bare_ipv6 else text
-    return site_of(clean_url(host if "://" in host else f"http://{host}"))
 
 
 def _one_of(choices: Iterable[str]) -> Callable[[str], str]:

@@ -26,6 +26,7 @@ Rows = Generator[Row, None, None]
 # No statement is prepared, so each is planned with its values and a filter that is not in use
 # drops out of the plan. A server that forces generic plans would undo that.
 _SET_UP_SESSION = "SET TIME ZONE 'UTC'; SET DateStyle = ISO; SET plan_cache_mode = auto"
+_LIMIT_STATEMENTS = "SELECT set_config('statement_timeout', %s, false)"
 
 # Without these, a server that vanishes holds a query for as long as TCP cares to wait.
 _DEFAULTS = {
@@ -102,6 +103,10 @@ class Database:
             is_silent = isinstance(error, psycopg.errors.ConnectionTimeout)
             failure = ConnectionLost if is_silent else DatabaseUnavailable
             raise failure(f"cannot connect to PostgreSQL: {describe(error)}") from error
+
+
+def limit_statements(connection: Connection, seconds: int) -> None:
+    connection.execute(_LIMIT_STATEMENTS, [f"{seconds}s"])
 
 
 def scalar(connection: Connection, query: QueryNoTemplate, values: Params | None = None) -> Any:

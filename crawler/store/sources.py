@@ -27,10 +27,12 @@ _LIST = """
            last_fetched_at, last_success_at, next_fetch_at, id, site, title, tags,
            CASE WHEN pinned THEN interval_seconds END AS every, timeout_seconds AS timeout,
            exempt, render, own_name AS name, options::text, description, language, image, home_url
-    FROM sources WHERE is_selected(sources, %s) ORDER BY id LIMIT %s"""
+    FROM sources WHERE is_selected(sources, %s) AND id > %s AND (enabled OR NOT %s)
+    ORDER BY id LIMIT %s"""
 
 _COUNT = "SELECT count(*) FROM sources WHERE is_selected(sources, %s)"
 _FIND = "SELECT id, url, spider FROM sources WHERE is_selected(sources, %s) ORDER BY id"
+_HOLD = "SELECT id, url, spider FROM sources WHERE id = %s FOR KEY SHARE"
 _STILL_ENABLED = "SELECT id FROM sources WHERE id = ANY (%s) AND enabled"
 
 _MOVED_OR_WITH_LOGIN = """
@@ -127,9 +129,17 @@ class Touched(NamedTuple):
     paused: int
 
 
-def list_sources(connection: Connection, selection: Selection, limit: int | None = None) -> Rows:
-    """With their secrets masked."""
-    with closing(stream(connection, _LIST, [selection.filters, limit], url_column="url")) as rows:
+def list_sources(
+    connection: Connection,
+    selection: Selection,
+    limit: int | None = None,
+    *,
+    after: int = 0,
+    only_enabled: bool = False,
+) -> Rows:
+    """With their secrets masked. `after` is an id."""
+    asked = [selection.filters, after, only_enabled, limit]
+    with closing(stream(connection, _LIST, asked, url_column="url")) as rows:
         for row in rows:
             options = loaded(row.pop("options"), row.pop("name"))
             yield row | shown(options)
@@ -141,6 +151,11 @@ def count_sources(connection: Connection, selection: Selection) -> int:
 
 def find_sources(connection: Connection, selection: Selection) -> list[Found]:
     return [Found(*row) for row in connection.execute(_FIND, [selection.filters])]
+
+
+def hold_source(connection: Connection, source_id: int) -> Found | None:
+    """Nobody can remove it until the transaction ends."""
+    return next((Found(*row) for row in connection.execute(_HOLD, [source_id])), None)
 
 
 def stored_urls(connection: Connection, spellings: list[str]) -> list[str]:

@@ -1,0 +1,88 @@
+"""The handlers that change nothing."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from crawler.reports import status, why
+from crawler.reports.explanation import Explanation
+from crawler.reports.remedies import remedies
+from crawler.store import changes
+from crawler.store.changed import Place, changed_records
+from crawler.store.database import Connection
+from crawler.store.exports import TABLES, Export
+from crawler.store.history import history_of
+from crawler.store.sources import Selection, count_sources, list_sources, stored_urls
+from crawler.util.jsonable import to_json
+from crawler.web.api.cursors import Cursors
+from crawler.web.api.exchange import Answer, Call, Problem, page_of
+
+# How long a page waits for the transactions that are writing records.
+WRITERS_PATIENCE = 5
+
+
+def no_such_source(call: Call) -> Problem:
+    return Problem(f"there is no source with the id {call.source_id}", HTTPStatus.NOT_FOUND)
+
+
+def get_status(connection: Connection, call: Call) -> Answer:
+    return Answer(to_json(status.gather(connection, call.installation.folder)))
+
+
+def get_source(connection: Connection, call: Call) -> Answer:
+    if not (history := history_of(connection, call.source_id, call.parameters["limit"])):
+        raise no_such_source(call)
+    spider = call.installation.spiders.get(history.source["spider"])
+    found = Explanation(history, is_stream=hasattr(spider, "stream_for"), has_spider=bool(spider))
+    is_shared = count_sources(connection, Selection(urls=[history.source["url"]])) > 1
+    commands = list(remedies(found, call.installation.config, is_shared=is_shared))
+    return Answer(to_json(why.as_data(found, commands)))
+
+
+def get_sources(connection: Connection, call: Call) -> Answer:
+    asked, cursors = call.parameters, Cursors(connection, call)
+    after = (cursors.given() or Place(source_id=0)).source_id
+    # An unknown URL stays in, since a selection with no URLs would match every source.
+    urls = [url for each in asked.get("url", ()) for url in stored_urls(connection, each) or each]
+    selection, only_enabled = _selection(asked, urls), asked.get("paused") is False
+    items = list(
+        list_sources(connection, selection, asked["limit"], after=after, only_enabled=only_enabled)
+    )
+    return page_of(items, cursors.after(Place(source_id=items[-1]["id"] if items else after)))
+
+
+def get_records(export: Export, connection: Connection, call: Call) -> Answer:
+    asked, cursors, urls = call.parameters, Cursors(connection, call), []
+    after = cursors.given() or Place()
+    for spellings in asked.get("source", ()):
+        if not (stored := stored_urls(connection, spellings)):
+            raise Problem(f"{spellings[0]} is not a source", HTTPStatus.NOT_FOUND)
+        urls += stored
+    found, place = changed_records(
+        connection,
+        export,
+        _selection(asked, urls),
+        after,
+        changes.settled(connection, TABLES, WRITERS_PATIENCE),
+        limit=asked["limit"],
+        match=asked.get("match"),
+    )
+    return page_of((each.record for each in found), cursors.after(place))
+
+
+def _selection(asked: Mapping[str, Any], urls: list[str]) -> Selection:
+    since, until = asked.get("since"), asked.get("until")
+    if since and until and since >= until:
+        raise Problem("since must be earlier than until, as in since=6h&until=2h")
+    return Selection(
+        urls=urls,
+        spiders=asked.get("spider"),
+        sites=asked.get("site"),
+        statuses=asked.get("status"),
+        errors=asked.get("error"),
+        tags=asked.get("tag"),
+        warnings=asked.get("warning"),
+        failed_since=since,
+        failed_until=until,
+        paused=asked.get("paused", False),
+    )

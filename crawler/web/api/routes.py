@@ -1,0 +1,109 @@
+"""Every route of the API. The server and the OpenAPI document are both made from this table."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from crawler.store.database import Connection
+from crawler.store.exports import EXPORTS, OWN_RECORDS
+from crawler.web.api import reading, writing
+from crawler.web.api.exchange import Answer, Call
+from crawler.web.api.parameters import ATTEMPTS, OF_RECORDS, OF_SOURCES, Parameter
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    method: str
+    path: str
+    name: str
+    summary: str
+    # It runs on a thread. The contract has none, since it needs no database.
+    handler: Callable[[Connection, Call], Answer] | None
+    # The names of schemas: of the reply with each status of success, and of the request's body.
+    replies: Mapping[int, str | None]
+    body: str | None = None
+    parameters: Sequence[Parameter] = ()
+
+
+ROUTES = (
+    Endpoint(
+        "GET",
+        "/status",
+        name="get_status",
+        summary="Sources, backlog and workers, as `status --json`",
+        handler=reading.get_status,
+        replies={200: "Status"},
+    ),
+    Endpoint(
+        "GET",
+        "/openapi.json",
+        name="get_contract",
+        summary="This document",
+        handler=None,
+        replies={200: "Contract"},
+    ),
+    Endpoint(
+        "GET",
+        "/sources",
+        name="list_sources",
+        summary="Sources, in the order in which they were added",
+        handler=reading.get_sources,
+        replies={200: "SourcesPage"},
+        parameters=OF_SOURCES,
+    ),
+    Endpoint(
+        "POST",
+        "/sources",
+        name="add_source",
+        summary="Add a source, or change one that is there",
+        handler=writing.add_source,
+        replies={200: "Source", 201: "Source"},
+        body="NewSource",
+    ),
+    Endpoint(
+        "GET",
+        "/sources/{id}",
+        name="get_source",
+        summary="A source and its history, as `why --json`",
+        handler=reading.get_source,
+        replies={200: "Explanation"},
+        parameters=[ATTEMPTS],
+    ),
+    Endpoint(
+        "PATCH",
+        "/sources/{id}",
+        name="change_source",
+        summary="Change, pause or resume a source",
+        handler=writing.change_source,
+        replies={200: "Source"},
+        body="SourceChange",
+    ),
+    Endpoint(
+        "DELETE",
+        "/sources/{id}",
+        name="remove_source",
+        summary="Remove a source with its records",
+        handler=writing.remove_source,
+        replies={204: None},
+    ),
+    Endpoint(
+        "POST",
+        "/sources/{id}/retry",
+        name="retry_source",
+        summary="Make a source due now",
+        handler=writing.retry_source,
+        replies={200: "Source"},
+    ),
+    *(
+        Endpoint(
+            "GET",
+            f"/{kind}",
+            name=f"list_{kind}",
+            summary=f"New and changed {kind}, as they were written",
+            handler=partial(reading.get_records, export),
+            replies={200: f"{kind.title()}Page"},
+            parameters=OF_RECORDS,
+        )
+        for kind, export in (EXPORTS | {"records": OWN_RECORDS}).items()
+    ),
+)

@@ -1,0 +1,123 @@
+"""The JSON Schemas of bodies and replies. Those of options and records follow their tables."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from crawler.model.state import Status
+from crawler.parsers.options import OPTIONS, Option, readers
+from crawler.store.exports import EXPORTS
+from crawler.store.sources import SOURCE_FIELDS
+
+Schema = dict[str, Any]
+
+_TEXT, _WHOLE, _TRUTH, _OBJECT = ({"type": t} for t in ("string", "integer", "boolean", "object"))
+_TIME = {"type": "string", "format": "date-time"}
+
+
+def named(name: str) -> Schema:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def _or_null(schema: Schema) -> Schema:
+    return schema | {"type": [schema["type"], "null"]}
+
+
+def _list(items: Schema) -> Schema:
+    return {"type": "array", "items": items}
+
+
+def _whole(properties: dict[str, Schema]) -> Schema:
+    """It always has all of these. A later release may add to them."""
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def _option(option: Option, member: Schema = _TEXT) -> Schema:
+    if option.absent == {}:
+        kind = _OBJECT | {"additionalProperties": member}
+    elif option.absent == []:
+        kind = _list(_TEXT)
+    else:
+        kind = _WHOLE if option.read is readers.positive else _TEXT if option.metavar else _TRUTH
+    return kind | {"description": option.help}
+
+
+def _each(schema: Schema, names: str) -> dict[str, Schema]:
+    return dict.fromkeys(names.split(), schema)
+
+
+# A name has one type in every reply. One that is not here is text or null.
+_FIELDS = {
+    **_each(_TEXT, "source spider explanation"),
+    **_each(_TRUTH, "enabled exempt render pinned backfill rendered deleted healthy"),
+    **_each(_TRUTH, "parked_by_one_failure"),
+    **_each(_WHOLE, "error_count trouble_count incident_count unavailable_count lost_leases"),
+    **_each(_WHOLE, "interval_seconds stored_records failed_part_count due_before"),
+    **_each(_WHOLE, "incident_fellows troubled"),
+    **_each(_or_null(_WHOLE), "every record_count lease_owner duration episode season"),
+    **_each(_or_null({"type": "number"}), "timeout timeout_seconds"),
+    **_each(_TIME, "now added_at next_fetch_at next_check_at first_seen changed_at"),
+    **_each(_or_null(_TIME), "last_fetched_at last_success_at last_news_at lease_until"),
+    **_each(_or_null(_TIME), "published updated created lastmod news_date"),
+    **_each(_list(_TEXT), "tags categories"),
+    **_each(_list(_OBJECT), "enclosures attempts commands failed_parts gaps workers warnings"),
+    **_each(_list(_OBJECT), "stalls notices incidents most_troubled streams latest_gaps"),
+    **_each(_or_null(_OBJECT), "site_state last_run stream"),
+    **_each(_OBJECT, "database spiders"),
+    "status": _TEXT | {"enum": list(map(str, Status))},
+}
+_OF_A_SOURCE = {"id": _WHOLE, "url": _TEXT} | {
+    name: _or_null(_option(option)) if option.absent is None else _option(option)
+    for name, option in OPTIONS.items()
+}
+_OF_A_STATUS = {"warnings": _OBJECT, "parked_by_one_failure": _OBJECT}
+
+_STATUS = """
+    now database healthy stalls notices incidents spiders warnings workers troubled most_troubled
+    parked_by_one_failure streams latest_gaps"""
+_EXPLANATION = """
+    id url spider site title tags enabled status last_error last_detail render_error error_count
+    trouble_count interval_seconds pinned exempt render timeout_seconds fetch_url record_count
+    added_at last_fetched_at last_success_at next_fetch_at next_rule lease_owner lease_until
+    lost_leases incident_count warnings incident parked_by_one_failure unavailable_count
+    description language image home_url next_check_at explanation commands site_state now attempts
+    stored_records last_news_at failed_parts failed_part_count workers last_run due_before
+    incident_fellows stream gaps"""
+
+_DURATION = {"type": ["number", "string", "null"], "description": "seconds, or as in 30m"}
+WRITABLE = {
+    **_each(_TEXT, "url spider"),
+    **_each(_or_null(_list(_TEXT)), "tags untag"),
+    **_each(_TRUTH, "enabled paused"),
+    **_each(_DURATION, "every timeout"),
+    **_each(_or_null(_TRUTH), "exempt render"),
+    **{name: _or_null(_option(option, _or_null(_TEXT))) for name, option in OPTIONS.items()},
+}
+
+
+def _reply(names: Iterable[str], **own: Schema) -> Schema:
+    return _whole({name: own.get(name) or _FIELDS.get(name, _or_null(_TEXT)) for name in names})
+
+
+_ITEMS = {
+    "Sources": named("Source"),
+    **{kind.title(): _reply(export.fields) for kind, export in EXPORTS.items()},
+    # An item's own fields win over these, and may be anything.
+    "Records": _whole(_each({}, "source id first_seen backfill")) | {"additionalProperties": True},
+}
+SCHEMAS = {
+    "Problem": _whole({"type": _TEXT, "title": _TEXT, "status": _WHOLE, "detail": _TEXT}),
+    "Contract": _whole(
+        {"openapi": _TEXT}
+        | _each(_OBJECT, "info paths components")
+        | _each(_list(_OBJECT), "servers security")
+    ),
+    "Status": _reply(_STATUS.split(), **_OF_A_STATUS),
+    "Source": _reply(SOURCE_FIELDS, **_OF_A_SOURCE),
+    "Explanation": _reply([*_EXPLANATION.split(), *OPTIONS], **_OF_A_SOURCE),
+    "NewSource": _OBJECT | {"properties": WRITABLE, "required": ["url"]},
+    "SourceChange": _OBJECT | {"properties": WRITABLE},
+    **{
+        f"{kind}Page": _whole({"items": _list(item), "cursor": _TEXT})
+        for kind, item in _ITEMS.items()
+    },
+}
