@@ -18,6 +18,7 @@ from crawler.reports.page_history import NoSuchVersion
 from crawler.store.database import Database
 from crawler.util.text import one_line
 from crawler.web import hosts, metrics, pages, queries, trends
+from crawler.web.api import Api
 from crawler.web.reader import SnapshotReader
 from crawler.web.rendering import asset, render
 
@@ -55,6 +56,7 @@ class Dashboard:
         # Apart, so that people's searches cannot keep a monitor waiting.
         self._pages = SnapshotReader(database, threads=2)
         self._monitors = SnapshotReader(database, threads=2)
+        self._api = Api(database, config, spiders, config.api_token or "")
         self._totals = metrics.Totals()
         self._database_is_away = False
 
@@ -67,6 +69,7 @@ class Dashboard:
         app.router.add_get("/metrics", self._metrics)
         for path in _ASSETS:
             app.router.add_get(path, _asset)
+        app.add_subapp("/api/v1", self._api.application())
         app.on_response_prepare.append(_add_headers)
         app.on_cleanup.append(self._close)
         return app
