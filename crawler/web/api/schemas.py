@@ -33,7 +33,7 @@ def _whole(properties: dict[str, Schema]) -> Schema:
 
 def _option(option: Option, member: Schema = _TEXT) -> Schema:
     if option.absent == {}:
-        kind = _OBJECT | {"additionalProperties": member}
+        kind: Schema = _OBJECT | {"additionalProperties": member}
     elif option.absent == []:
         kind = _list(_TEXT)
     else:
