@@ -51,6 +51,8 @@ class Source:
     fault: str | None = None
     # The remembered address that this visit passes over for `url`, because it fails.
     failing_url: str | None = None
+    # Its WebSub hub has announced something that no fetch has found yet.
+    was_pushed: bool = False
 
     def __repr__(self) -> str:
         return f"<Source {self.id} {hide_password(self.url)}>"

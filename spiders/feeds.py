@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -66,7 +67,17 @@ class FeedsSpider(SourceSpider):
     def request_to(self, source: Source, url: str) -> Request:
         request = super().request_to(source, url)
         request.headers["Accept"] = request.meta[meta.USUAL_ACCEPT] = ACCEPT
+        if source.was_pushed:
+            request.headers["Cache-Control"] = "no-cache"
         return request
+
+    def hub_links(self, response: Response, feed: Feed) -> list[SourceInfo]:
+        if not self.settings["CRAWL_WEBSUB_URL"]:
+            return []
+        from crawler.parsers.websub import find_hub  # most crawls need none of it
+
+        headers = (value.decode(errors="replace") for value in response.headers.getlist("Link"))
+        return [link] if (link := find_hub(headers, feed.about, response.url)) else []
 
     async def parse(self, response: Response) -> AsyncIterator[_Output]:
         trail: list[Stop] = response.meta.get(meta.TRAIL, [])
@@ -84,6 +95,7 @@ class FeedsSpider(SourceSpider):
         else:
             is_moving = trail or feed.about.new_url
             outputs = self._follow(response, feed, trail) if is_moving else _items(feed)
+            outputs = outputs if trail else chain(outputs, self.hub_links(response, feed))
         for output in outputs:
             yield output
 
@@ -155,6 +167,8 @@ class FeedsSpider(SourceSpider):
             return
         for item in _items(feed, _moved_to(response) or _urls(response)[0]):
             yield item
+        for link in self.hub_links(response, feed):
+            yield link
 
     def _lead_failed(self, failure: Any) -> Request:
         error, request = failure.value, failure.request

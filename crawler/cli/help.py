@@ -34,6 +34,7 @@ EXAMPLES = {
         "Serve it on this machine": "dashboard",
         "On another port": "dashboard --port 9000",
     },
+    "websub": {"Take pushes behind a proxy at CRAWL_WEBSUB_URL": "websub --port 8681"},
     "sources": {
         "What failed in the last six hours": "sources --since 6h",
         "One site's parked sources, as JSON": "sources --site example.org --status parked --json",

@@ -22,7 +22,7 @@ class Command(command.Command):
         super().add_options(parser)
         parser.add_argument(
             "--port",
-            type=command.argument(_port),
+            type=command.argument(port_number),
             default=DEFAULT_PORT,
             metavar="N",
             help=f"0 takes any free one (default: {DEFAULT_PORT})",
@@ -54,7 +54,7 @@ class Command(command.Command):
         serve(self.settings, opts.host, opts.port, opts.allow_host)
 
 
-def _port(text: str) -> int:
+def port_number(text: str) -> int:
     if not (text.isdecimal() and int(text) <= 65535):
         raise ValueError(f"{text!r} is not a port from 0 to 65535")
     return int(text)

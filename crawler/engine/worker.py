@@ -178,4 +178,5 @@ class Worker:
             spider=spider.name,
             lease=timedelta(seconds=self.config.lease),
             due_by=None if self.options.follow else started_at,
+            websub=bool(self.config.websub_url) and hasattr(spider, "hub_links"),
         )

@@ -42,6 +42,7 @@ class Config:
     allowed_networks: tuple[Network, ...]
     heartbeat_interval: float
     lease: float
+    websub_url: str | None
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Self:
@@ -78,6 +79,7 @@ class Config:
             ),
             heartbeat_interval=seconds("CRAWL_HEARTBEAT_INTERVAL"),
             lease=seconds("CRAWL_LEASE"),
+            websub_url=_websub_url(settings["CRAWL_WEBSUB_URL"]),
         )
 
 
@@ -159,6 +161,19 @@ def _tor_proxy(value: str | None) -> ProxyServer | None:
         ):
             return replace(proxy, is_tor=True)
     raise RevisitError("CRAWL_TOR_PROXY must be a SOCKS5 proxy, as in socks5://127.0.0.1:9050")
+
+
+def _websub_url(value: str | None) -> str | None:
+    if not (text := str(value or "").strip()):
+        return None
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        if is_web and not {"?", "#", " "} & set(text):
+            return text.rstrip("/")
+    raise RevisitError(
+        "CRAWL_WEBSUB_URL must be a URL with no query, like https://push.example.org"
+    )
 
 
 def _network(text: str) -> Network:

@@ -31,6 +31,14 @@ class Move(SourceInfo):
     to: str
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HubLink(SourceInfo):
+    """The WebSub hub that pushes the source, and the URL by which that knows it."""
+
+    hub: str
+    topic: str
+
+
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Result:
     source: Source
@@ -60,6 +68,7 @@ class VisitResult(Result):
     http_status: int | None = None
     seconds: float | None = None
     info: SourceInfo = field(default_factory=SourceInfo)
+    hub: HubLink | None = None
     # Failed follow-ups and the like. They do not fail the source.
     problems: tuple[str, ...] = ()
     # Given back with no outcome: the source stays due.

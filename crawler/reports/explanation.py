@@ -7,6 +7,7 @@ from crawler.model.outcomes import UNCOUNTED, ErrorClass
 from crawler.model.state import Status
 from crawler.policy.schedule import MOST_UNAVAILABLE
 from crawler.reports.warnings import warnings_of
+from crawler.reports.websub import subscription_in_words
 from crawler.store.database import Row
 from crawler.store.history import History
 from crawler.util.text import counted
@@ -243,6 +244,8 @@ class Explanation:
             yield from self._position(stream)
         if history.gaps:
             yield f"It has gaps; the latest was noted {self.when(history.gaps[0]['noted_at'])}."
+        if history.websub:
+            yield from subscription_in_words(history.websub, self.when)
         if source["fetch_url"]:
             yield f"It has moved to, or was found at, {source['fetch_url']}"
 

@@ -79,6 +79,7 @@ class Transaction:
     ) -> None:
         self._page_versions = page_versions
         self._worker, self._lease = leases.worker, leases.lease
+        self._websub = leases.websub
         self._results = results
         self._decide = decide
         self._in_doubt: tuple[datetime, dict[Result, Receipt]] | None = None
@@ -123,6 +124,12 @@ class Transaction:
             for result, decision in with_warnings(connection, old, receipts, now).items():
                 decisions[result] = decision
                 receipts[result] = replace(receipts[result], decision=decision)
+            if self._websub:
+                from crawler.store.pushes import with_pushes  # most crawls need none of it
+
+                for result, decision in with_pushes(connection, receipts, now).items():
+                    decisions[result] = decision
+                    receipts[result] = replace(receipts[result], decision=decision)
             self._write(connection, old, decisions, now)
             self._in_doubt = now, receipts
         return receipts

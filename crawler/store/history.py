@@ -71,6 +71,13 @@ _GAPS = """
     SELECT noted_at, reason, first_id, last_id, since, until
     FROM gaps WHERE source_id = %(id)s ORDER BY noted_at DESC LIMIT %(most)s"""
 
+_WEBSUB = """
+    SELECT hub, topic, CASE WHEN expires_at > now() THEN 'subscribed'
+                            WHEN error IS NOT NULL THEN 'failed'
+                            WHEN asks > 0 THEN 'requested' ELSE 'unsubscribed' END AS state,
+           expires_at, next_ask_at, error, pushed_at, missed_at, doubt > 0 AS is_doubted
+    FROM websub WHERE source_id = %(id)s AND hub IS NOT NULL"""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class History:
@@ -95,6 +102,7 @@ class History:
     incident_fellows: int
     stream: Row | None
     gaps: list[Row]
+    websub: Row | None = None
 
 
 def history_of(connection: Connection, source_id: int, most: int = 10) -> History | None:
@@ -130,4 +138,5 @@ def history_of(connection: Connection, source_id: int, most: int = 10) -> Histor
         incident_fellows=every(_FELLOWS)[0]["count"] if source["incident"] else 0,
         stream=first(_STREAM),
         gaps=every(_GAPS),
+        websub=first(_WEBSUB),
     )

@@ -151,6 +151,8 @@ class Leases:
     spider: str
     lease: timedelta
     due_by: datetime | None = None
+    # Its spider looks for hubs, and their pushes have a say in the schedule.
+    websub: bool = False
 
     def claim(
         self,
@@ -191,7 +193,12 @@ class Leases:
             with connection.cursor(row_factory=namedtuple_row) as cursor:
                 given = self._with(ids=ids, parts=CHECKED_EVERY)
                 rows = cursor.execute(_LEASE_SOURCES, given).fetchall()
-        sources = {source.id: source for source in map(_as_source, rows)}
+            claimed = list(map(_as_source, rows))
+            if self.websub:
+                from crawler.store.pushes import taking_pushes  # most crawls need none of it
+
+                claimed = taking_pushes(connection, claimed)
+        sources = {source.id: source for source in claimed}
         more = len(ids) < sum(map(len, found.values())) or len(ids) == room
         return Claim([sources[id_] for id_ in ids], ready_in, more)
 

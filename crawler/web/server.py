@@ -17,6 +17,7 @@ from crawler.store.database import Database
 from crawler.web.app import Dashboard
 from crawler.web.hosts import is_loopback
 from crawler.web.tokens import new_token
+from crawler.web.websub import add_websub
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ logger = logging.getLogger(__name__)
 def serve(settings: Settings, host: str, port: int, names: Collection[str]) -> None:
     config, spiders = Config.from_settings(settings), load_spiders(settings)
     database = Database(config)
-    with _listen(host, port) as listener:
+    with listen(host, port) as listener:
         try:
             database.connect().close()
         except DatabaseUnavailable as error:
@@ -40,8 +41,11 @@ def serve(settings: Settings, host: str, port: int, names: Collection[str]) -> N
         config = replace(config, api_token=config.api_token or made)
         dashboard = Dashboard(database, config, spiders, welcome)
         url = URL.build(scheme="http", host=address, port=port, path="/")
+        app = dashboard.application()
+        if config.websub_url:
+            add_websub(app, config, settings["USER_AGENT"])
         web.run_app(
-            dashboard.application(),
+            app,
             sock=listener,
             print=lambda _: print(url, _invitation(url, made), sep="\n", flush=True),
             access_log=None,
@@ -59,7 +63,7 @@ def _invitation(url: URL, made: str | None) -> str:
     return f"To make changes, sign in with CRAWL_API_TOKEN: {url / 'sign-in'}"
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         # Of a name with both kinds of address, take the IPv4 one.
