@@ -33,7 +33,7 @@ class Call:
     body: dict[str, Any]
 
 
-class Answer(NamedTuple):
+class JsonReply(NamedTuple):
     json: str
     status: HTTPStatus = HTTPStatus.OK
     location: str | None = None
@@ -45,6 +45,6 @@ class Problem(Exception):
         self.status = status
 
 
-def page_of(items: Iterable[object], cursor: str) -> Answer:
+def page_of(items: Iterable[object], cursor: str) -> JsonReply:
     # One by one, since a record may be nested as deeply as `to_json` allows.
-    return Answer(f'{{"items": [{", ".join(map(to_json, items))}], "cursor": "{cursor}"}}')
+    return JsonReply(f'{{"items": [{", ".join(map(to_json, items))}], "cursor": "{cursor}"}}')

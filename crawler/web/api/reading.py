@@ -15,7 +15,7 @@ from crawler.store.history import history_of
 from crawler.store.sources import Selection, count_sources, list_sources, stored_urls
 from crawler.util.jsonable import to_json
 from crawler.web.api.cursors import Cursors
-from crawler.web.api.exchange import Answer, Call, Problem, page_of
+from crawler.web.api.exchange import Call, JsonReply, Problem, page_of
 
 # How long a page waits for the transactions that are writing records.
 WRITERS_PATIENCE = 5
@@ -25,21 +25,21 @@ def no_such_source(call: Call) -> Problem:
     return Problem(f"there is no source with the id {call.source_id}", HTTPStatus.NOT_FOUND)
 
 
-def get_status(connection: Connection, call: Call) -> Answer:
-    return Answer(to_json(status.gather(connection, call.installation.folder)))
+def get_status(connection: Connection, call: Call) -> JsonReply:
+    return JsonReply(to_json(status.gather(connection, call.installation.folder)))
 
 
-def get_source(connection: Connection, call: Call) -> Answer:
+def get_source(connection: Connection, call: Call) -> JsonReply:
     if not (history := history_of(connection, call.source_id, call.parameters["limit"])):
         raise no_such_source(call)
     spider = call.installation.spiders.get(history.source["spider"])
     found = Explanation(history, is_stream=hasattr(spider, "stream_for"), has_spider=bool(spider))
     is_shared = count_sources(connection, Selection(urls=[history.source["url"]])) > 1
     commands = list(remedies(found, call.installation.config, is_shared=is_shared))
-    return Answer(to_json(why.as_data(found, commands)))
+    return JsonReply(to_json(why.as_data(found, commands)))
 
 
-def get_sources(connection: Connection, call: Call) -> Answer:
+def get_sources(connection: Connection, call: Call) -> JsonReply:
     asked, cursors = call.parameters, Cursors(connection, call)
     after = (cursors.given() or Place(source_id=0)).source_id
     # An unknown URL stays in, since a selection with no URLs would match every source.
@@ -51,7 +51,7 @@ def get_sources(connection: Connection, call: Call) -> Answer:
     return page_of(items, cursors.after(Place(source_id=items[-1]["id"] if items else after)))
 
 
-def get_records(export: Export, connection: Connection, call: Call) -> Answer:
+def get_records(export: Export, connection: Connection, call: Call) -> JsonReply:
     asked, cursors, urls = call.parameters, Cursors(connection, call), []
     after = cursors.given() or Place()
     for spellings in asked.get("source", ()):

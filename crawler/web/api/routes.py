@@ -7,7 +7,7 @@ from functools import partial
 from crawler.store.database import Connection
 from crawler.store.exports import EXPORTS, OWN_RECORDS
 from crawler.web.api import reading, writing
-from crawler.web.api.exchange import Answer, Call
+from crawler.web.api.exchange import Call, JsonReply
 from crawler.web.api.parameters import ATTEMPTS, OF_RECORDS, OF_SOURCES, Parameter
 
 
@@ -18,7 +18,7 @@ class Endpoint:
     name: str
     summary: str
     # It runs on a thread. The contract has none, since it needs no database.
-    handler: Callable[[Connection, Call], Answer] | None
+    handler: Callable[[Connection, Call], JsonReply] | None
     # The names of schemas: of the reply with each status of success, and of the request's body.
     replies: Mapping[int, str | None]
     body: str | None = None

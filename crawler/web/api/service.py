@@ -19,7 +19,7 @@ from crawler.store.database import Connection, Database, describe, limit_stateme
 from crawler.util.jsonable import to_json
 from crawler.util.text import one_line
 from crawler.web.api.bodies import LARGEST_BODY, read_object
-from crawler.web.api.exchange import Answer, Call, Installation, Problem
+from crawler.web.api.exchange import Call, Installation, JsonReply, Problem
 from crawler.web.api.openapi import JSON, PROBLEM, contract
 from crawler.web.api.parameters import PAGING, read_parameters
 from crawler.web.api.routes import ROUTES, Endpoint
@@ -96,7 +96,7 @@ class Api:
         if route.handler:
             answer = await self._on_a_thread(route.handler, call)
         else:
-            answer = Answer(to_json(contract()))
+            answer = JsonReply(to_json(contract()))
         if not answer.json:
             return web.Response(status=answer.status)
         headers = {"Location": answer.location} if answer.location else {}
@@ -105,11 +105,11 @@ class Api:
         )
 
     async def _on_a_thread(
-        self, handler: Callable[[Connection, Call], Answer], call: Call
-    ) -> Answer:
+        self, handler: Callable[[Connection, Call], JsonReply], call: Call
+    ) -> JsonReply:
         """Each call has a new connection, so a database that comes back needs no mending."""
 
-        def run() -> Answer:
+        def run() -> JsonReply:
             with self._database.connect() as connection:
                 limit_statements(connection, STATEMENT_PATIENCE)
                 return handler(connection, call)

@@ -15,11 +15,11 @@ from crawler.store.sources import Found, Selection
 from crawler.util.jsonable import to_json
 from crawler.util.urls import hide_password
 from crawler.web.api.bodies import invalid, read_wish
-from crawler.web.api.exchange import Answer, Call
+from crawler.web.api.exchange import Call, JsonReply
 from crawler.web.api.reading import no_such_source
 
 
-def add_source(connection: Connection, call: Call) -> Answer:
+def add_source(connection: Connection, call: Call) -> JsonReply:
     change, enabled = read_wish(call.body)
     source = replace(change, url=_url(call), spider=_spider(call, change))
     with connection.transaction():
@@ -27,11 +27,11 @@ def add_source(connection: Connection, call: Call) -> Answer:
         is_new = _store(connection, call, source, enabled)
         (stored,) = sources.list_sources(connection, _only(source))
     if is_new:
-        return Answer(to_json(stored), HTTPStatus.CREATED, f"sources/{stored['id']}")
-    return Answer(to_json(stored))
+        return JsonReply(to_json(stored), HTTPStatus.CREATED, f"sources/{stored['id']}")
+    return JsonReply(to_json(stored))
 
 
-def change_source(connection: Connection, call: Call) -> Answer:
+def change_source(connection: Connection, call: Call) -> JsonReply:
     change, enabled = read_wish(call.body)
     with connection.transaction():
         found = _held(connection, call)
@@ -43,17 +43,17 @@ def change_source(connection: Connection, call: Call) -> Answer:
         return _as_stored(connection, found)
 
 
-def retry_source(connection: Connection, call: Call) -> Answer:
+def retry_source(connection: Connection, call: Call) -> JsonReply:
     with connection.transaction():
         found = _held(connection, call)
         sources.retry_sources(connection, _only(found))
         return _as_stored(connection, found)
 
 
-def remove_source(connection: Connection, call: Call) -> Answer:
+def remove_source(connection: Connection, call: Call) -> JsonReply:
     if not sum(sources.remove_sources(connection, [call.source_id])):
         raise no_such_source(call)
-    return Answer("", HTTPStatus.NO_CONTENT)
+    return JsonReply("", HTTPStatus.NO_CONTENT)
 
 
 def _store(connection: Connection, call: Call, source: NewSource, enabled: bool | None) -> bool:
@@ -104,6 +104,6 @@ def _only(source: NewSource | Found) -> Selection:
     return Selection(urls=[source.url], spiders=[source.spider or ""])
 
 
-def _as_stored(connection: Connection, source: Found) -> Answer:
+def _as_stored(connection: Connection, source: Found) -> JsonReply:
     (stored,) = sources.list_sources(connection, _only(source))
-    return Answer(to_json(stored))
+    return JsonReply(to_json(stored))
