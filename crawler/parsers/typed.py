@@ -23,6 +23,16 @@ def site_named(text: str) -> str:
     return site_of(clean_url(host if "://" in host else f"http://{host}"))
 
 
+def spellings_of(url: str) -> list[str]:
+    """As `add` would store it, and as typed, since a row inserted by SQL may be neither."""
+    try:
+        return [clean_url(url), url]
+    except ValueError:
+        if "://" in url:
+            return [url]
+        raise
+
+
 def folded(name: str) -> str:
     """Equal for names that differ only in case, spacing or how their letters are composed."""
     return " ".join(_plain(name).casefold().split())

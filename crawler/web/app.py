@@ -19,6 +19,7 @@ from crawler.spider import SourceSpider
 from crawler.store.database import Database
 from crawler.util.text import one_line
 from crawler.web import hosts, metrics, pages, queries, trends
+from crawler.web.api import Api
 from crawler.web.controls import Controls
 from crawler.web.reader import SnapshotReader
 from crawler.web.rendering import asset
@@ -66,6 +67,7 @@ class Dashboard:
         self._sessions = Sessions()
         takers = [name for name, spider in spiders.items() if issubclass(spider, SourceSpider)]
         self._controls = Controls(config, takers, self._sessions, self._pages, self._writer)
+        self._api = Api(database, config, spiders, config.api_token or "")
         self._totals = metrics.Totals()
         self._database_is_away = False
 
@@ -79,6 +81,7 @@ class Dashboard:
         app.router.add_routes(self._controls.routes())
         for path in _ASSETS:
             app.router.add_get(path, _asset)
+        app.add_subapp("/api/v1", self._api.application())
         app.on_response_prepare.append(_add_headers)
         app.on_cleanup.append(self._close)
         return app
@@ -111,7 +114,9 @@ class Dashboard:
             self._database_is_away = True
             title = "The database is unavailable"
             return problem(request, HTTPStatus.SERVICE_UNAVAILABLE, title, str(error))
-        if self._database_is_away and request.path not in _WITHOUT_DATABASE:
+        # The API answers for itself while the database is away.
+        proves_nothing = request.path in _WITHOUT_DATABASE or request.path.startswith("/api/")
+        if self._database_is_away and not proves_nothing:
             logger.info("The database answers again")
             self._database_is_away = False
         return response
