@@ -4,11 +4,12 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import IO
 
 from crawler.errors import RevisitError
+from crawler.store.changed import Place
 from crawler.util.locks import try_exclusive
 
 LARGEST = 1024 * 1024
@@ -22,6 +23,19 @@ class Bookmark:
     filters: dict[str, list[str]]
     # The last change that has been exported.
     position: int = 0
+    # If a limit ended the export inside that change: the last record's source, and its key in hex.
+    within: tuple[int, str] | None = None
+
+    @property
+    def place(self) -> Place:
+        if self.within is None:
+            return Place(self.position)
+        source_id, key = self.within
+        return Place(self.position, source_id, bytes.fromhex(key))
+
+    def at(self, place: Place) -> "Bookmark":
+        within = None if place == Place(place.change) else (place.source_id, place.key.hex())
+        return replace(self, position=place.change, within=within)
 
 
 class CursorFile:
@@ -30,10 +44,10 @@ class CursorFile:
         self._path = path
         self._draft = draft
 
-    def position_for(self, wanted: Bookmark, last_issued: int) -> int:
+    def place_for(self, wanted: Bookmark, last_issued: int) -> Place:
         """Raises RevisitError if to go on from the file's position could skip records."""
         if not (stored := self._read()):
-            return 0
+            return Place()
         if stored.database != wanted.database:
             problem = "is from another database"
         elif stored.export != wanted.export:
@@ -43,13 +57,15 @@ class CursorFile:
         elif stored.position > last_issued:
             problem = "is ahead of the database, which may have been restored from a backup"
         else:
-            return stored.position
+            return stored.place
         raise RevisitError(f"the cursor file {self._name} {problem}; {_START_AFRESH}")
 
     def move_to(self, cursor: Bookmark) -> None:
         try:
             self._draft.truncate(0)
-            text = json.dumps(asdict(cursor)).encode() + b"\n"
+            # The first release refuses a field that it does not know.
+            fields = {name: value for name, value in asdict(cursor).items() if value is not None}
+            text = json.dumps(fields).encode() + b"\n"
             while text:
                 text = text[self._draft.write(text) :]
             os.fsync(self._draft.fileno())
@@ -70,7 +86,7 @@ class CursorFile:
             return None  # as mktemp leaves it; ours is never empty
         with suppress(ValueError, TypeError, RecursionError):
             cursor = Bookmark(**json.loads(text))
-            if type(cursor.position) is int and cursor.position >= 0:
+            if all(type(number) is int and number >= 0 for number in cursor.place[:2]):
                 return cursor
         raise RevisitError(f"{self._name} is damaged or is no cursor file; {_START_AFRESH}")
 

@@ -65,8 +65,14 @@ EXAMPLES = {
         "The dead ones, after a question": "remove --status dead",
         "From a script": "remove --tag trial --yes",
     },
+    "search": {
+        "The newest with both words": "search ferry timetable",
+        "The best, by tag": "search '\"spring tide\" -film' --order relevance --tag news",
+        "Make it fast in a large store": "search --index",
+    },
     "export": {
         "What is new or changed since the last call": "export entries --cursor-file entries.cursor",
+        "The next 100 on a subject": "export entries --match ferry --limit 100 --cursor-file ferry",
         "For a spreadsheet": "export pages --tag prices --format csv",
         "For a feed reader": "export sources --spider feeds --format opml",
     },

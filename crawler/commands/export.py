@@ -1,17 +1,22 @@
 import argparse
 import sys
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from crawler.cli import command, cursor_file
 from crawler.cli.delivery import ensure_delivered
 from crawler.cli.opml import write_opml
+from crawler.cli.query_words import allow_minus_words
 from crawler.cli.selection import add_filters, past_time, resolve, selection_of
 from crawler.errors import RevisitError
 from crawler.extensions.exporters import CsvExporter, JsonLinesExporter
 from crawler.store import changes, exports
-from crawler.store.database import Connection, Rows
+from crawler.store.changed import LARGEST_PAGE, Place, every_changed
+from crawler.store.database import Connection, Row, Rows
+from crawler.store.matching import check_query
 from crawler.store.sources import SOURCE_FIELDS, Selection, count_sources, list_sources
 from crawler.util.urls import hide_password
 
@@ -28,6 +33,7 @@ class Command(command.Command):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
+        allow_minus_words(parser)
         add_filters(parser)
         parser.add_argument(
             "--format",
@@ -44,6 +50,18 @@ class Command(command.Command):
             type=command.argument(past_time),
             help="records that were new or changed since then: 6h, or an ISO 8601 time",
         )
+        parser.add_argument(
+            "--match",
+            metavar="QUERY",
+            type=command.argument(check_query),
+            help='records that match: words, "a phrase", or, -word',
+        )
+        parser.add_argument(
+            "--limit",
+            metavar="N",
+            type=command.count,
+            help="at most so many; a cursor file keeps the rest for the next call",
+        )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if not args:
@@ -53,28 +71,31 @@ class Command(command.Command):
             self.misused("only sources can be exported as OPML")
         if opts.changed_since and (what == "sources" or opts.cursor_file is not None):
             self.misused("--changed-since is for records, and cannot go with --cursor-file")
+        if opts.match and what == "sources":
+            self.misused("--match is for records, not for sources")
+        opts.limit = opts.limit and min(opts.limit, sys.maxsize)
         if opts.cursor_file is not None:
             self._require_steady(what, opts)
-        filters = _filters(selection)
+        filters = _filters(selection) | ({"match": [opts.match]} if opts.match else {})
         with self.connect() as connection:
-            if what != "sources" and what not in exports.EXPORTS:
+            if _is_spider(what):
                 self._require_spider(connection, what)
             selection, complaints = resolve(connection, args[1:], selection)
             if opts.cursor_file is None:
                 for complaint in complaints:
                     self.fail(complaint)
                 window = exports.Window(since=opts.changed_since) if opts.changed_since else None
-                _export(connection, what, selection, opts.format, window)
+                _export(connection, what, selection, opts, window)
                 return
             if complaints:
                 raise RevisitError(complaints[0])
             cursor = cursor_file.Bookmark(changes.database_id(connection), what, filters)
             with cursor_file.holding(opts.cursor_file) as file:
-                after = file.position_for(cursor, changes.last_issued(connection))
-                upto = max(after, changes.settled(connection, exports.TABLES))
-                _export(connection, what, selection, opts.format, exports.Window(after, upto))
+                after = file.place_for(cursor, changes.last_issued(connection))
+                upto = max(after.change, changes.settled(connection, exports.TABLES))
+                reached = _export_after(connection, what, selection, opts, after, upto)
                 ensure_delivered()
-                file.move_to(replace(cursor, position=upto))
+                file.move_to(cursor.at(reached))
 
     def _require_steady(self, what: str, opts: argparse.Namespace) -> None:
         if what == "sources":
@@ -107,30 +128,85 @@ def _export(
     connection: Connection,
     what: str,
     selection: Selection,
-    format_: str,
+    opts: argparse.Namespace,
     window: exports.Window | None = None,
 ) -> None:
-    fields = SOURCE_FIELDS
+    selection = _narrowed(what, selection)
     if what == "sources":
         rows = list_sources(connection, selection)
     elif export := exports.EXPORTS.get(what):
-        rows, fields = exports.select(connection, export, selection, window), export.fields
+        rows = exports.select(connection, export, selection, window, opts.match)
     else:
-        selection = replace(selection, spiders=[what])
-        rows = exports.everything(connection, selection, window)
-        if format_ == "csv":
-            fields = exports.field_names(connection, selection, window)
-    output: Any = sys.stdout.buffer
+        rows = exports.everything(connection, selection, window, opts.match)
     with closing(rows):
-        if format_ == "opml":
-            write_opml(rows, output)
-        elif format_ == "csv":
-            _write(rows, CsvExporter(output, fields_to_export=fields))
+        if opts.format == "opml":
+            write_opml(islice(rows, opts.limit), sys.stdout.buffer)
         else:
-            _write(rows, JsonLinesExporter(output))
+            _write(islice(rows, opts.limit), _exporter(connection, what, selection, opts, window))
 
 
-def _write(rows: Rows, exporter: CsvExporter | JsonLinesExporter) -> None:
+def _export_after(
+    connection: Connection,
+    what: str,
+    selection: Selection,
+    opts: argparse.Namespace,
+    after: Place,
+    upto: int,
+) -> Place:
+    """Returns the place from which the next export goes on."""
+    if not opts.limit and after == Place(after.change):
+        _export(connection, what, selection, opts, exports.Window(after.change, upto))
+        return Place(upto)
+    selection, reached = _narrowed(what, selection), Place(upto)
+    changed = every_changed(
+        connection,
+        exports.exports_named(what),
+        selection,
+        after,
+        upto,
+        page_size=min(opts.limit or LARGEST_PAGE, LARGEST_PAGE),
+        match=opts.match,
+    )
+
+    def rows() -> Rows:
+        nonlocal reached
+        for number, (place, record) in enumerate(changed, 1):
+            yield record
+            if number == opts.limit:
+                reached = place
+                return
+
+    window = exports.Window(after.change - 1, upto)
+    _write(rows(), _exporter(connection, what, selection, opts, window))
+    return reached
+
+
+def _is_spider(what: str) -> bool:
+    return what != "sources" and what not in exports.EXPORTS
+
+
+def _narrowed(what: str, selection: Selection) -> Selection:
+    return replace(selection, spiders=[what]) if _is_spider(what) else selection
+
+
+def _exporter(
+    connection: Connection,
+    what: str,
+    selection: Selection,
+    opts: argparse.Namespace,
+    window: exports.Window | None,
+) -> CsvExporter | JsonLinesExporter:
+    output: Any = sys.stdout.buffer
+    if opts.format != "csv":
+        return JsonLinesExporter(output)
+    if _is_spider(what):
+        fields = exports.field_names(connection, selection, window)
+    else:
+        fields = SOURCE_FIELDS if what == "sources" else exports.EXPORTS[what].fields
+    return CsvExporter(output, fields_to_export=fields)
+
+
+def _write(rows: Iterable[Row], exporter: CsvExporter | JsonLinesExporter) -> None:
     try:
         for row in rows:
             exporter.export_item(row)

@@ -9,6 +9,7 @@ from psycopg.sql import SQL, Composed, Identifier
 
 from crawler.model.rereading import METADATA
 from crawler.store.database import Connection, Row, Rows, scalar, stream
+from crawler.store.matching import matching
 from crawler.store.records import Table
 from crawler.store.sources import Selection
 from crawler.store.tables import COMMENTS, ENTRIES, PAGES, RECORDS, URLS
@@ -55,6 +56,7 @@ _EXPORT = SQL("""
     WHERE is_selected(source, %(filters)s)
       AND (%(after)s::bigint IS NULL OR change > %(after)s AND change <= %(upto)s)
       AND (%(since)s::timestamptz IS NULL OR changed_at >= %(since)s)
+      AND {matches}
     ORDER BY {order}""")
 
 # It is a list even where it has not been filled in.
@@ -76,7 +78,11 @@ _OWN_FIELDS = """
 
 
 def select(
-    connection: Connection, export: Export, selection: Selection, window: Window | None = None
+    connection: Connection,
+    export: Export,
+    selection: Selection,
+    window: Window | None = None,
+    match: str | None = None,
 ) -> Rows:
     """Source by source or, within a window, in the order in which they were written."""
     first = ("change", "source_id") if window else ("source_id", "first_seen")
@@ -84,15 +90,26 @@ def select(
         columns=column_list(export.columns),
         table=Identifier(export.table.name),
         order=column_list((*first, *export.order)),
+        matches=matching(export.table, match),
     )
     return stream(connection, query, _values(selection, window), url_column="source")
 
 
-def everything(connection: Connection, selection: Selection, window: Window | None = None) -> Rows:
+def exports_named(what: str) -> list[Export]:
+    """One kind of record, or else all that a spider of that name may have stored."""
+    return [EXPORTS[what]] if what in EXPORTS else [*EXPORTS.values(), OWN_RECORDS]
+
+
+def everything(
+    connection: Connection,
+    selection: Selection,
+    window: Window | None = None,
+    match: str | None = None,
+) -> Rows:
     """Each kind of record, then all other items, whose own fields win over the store's."""
     for export in EXPORTS.values():
-        yield from select(connection, export, selection, window)
-    with closing(select(connection, OWN_RECORDS, selection, window)) as rows:
+        yield from select(connection, export, selection, window, match)
+    with closing(select(connection, OWN_RECORDS, selection, window, match)) as rows:
         yield from map(with_own_fields, rows)
 
 

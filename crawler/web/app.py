@@ -20,6 +20,7 @@ from crawler.util.text import one_line
 from crawler.web import hosts, metrics, pages, queries, trends
 from crawler.web.reader import SnapshotReader
 from crawler.web.rendering import asset, render
+from crawler.web.search import search_page
 
 logger = logging.getLogger(__name__)
 
@@ -58,6 +59,7 @@ class Dashboard:
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard])
         app.router.add_get("/", self._overview)
+        app.router.add_get("/search", partial(search_page, self._pages, _page))
         app.router.add_get("/sources", self._sources)
         app.router.add_get("/sources/{id:[0-9]{1,18}}", self._source)
         app.router.add_get("/healthz", self._health)

@@ -55,5 +55,6 @@ def run_tour(postgres_bin: Path | None) -> None:
         step("retry", *map(web.url, ("news.rss", "tides.atom", "log.json", "crashes", "fares")))
         step("crawl", "feeds", "-o", "-:jsonl")
         step("crawl", "pages", "-o", "-:jsonl")
+        step("search", 'regatta or "a crossing"')
         step("sources")
     print(f"The scratch database is gone. Next: {program()} crawl feeds -a add=YOUR_FEED_URL")
