@@ -48,8 +48,9 @@ def _fold(character: str) -> str:
         return ""
     if unicodedata.category(character)[0] not in "LMN":
         return " "
-    form = "NFKC" if character >= "\u3000" else "NFKD"
-    folded = _IGNORED.sub("", unicodedata.normalize(form, character).casefold())
+    # Kana and Hangul stay composed.
+    plain = unicodedata.normalize("NFKC" if character >= "\u3000" else "NFKD", character)
+    folded = _IGNORED.sub("", plain.casefold())
     return f" {folded} " if _UNSPACED.match(folded) else folded.replace("\u0131", "i")
 
 
