@@ -37,6 +37,7 @@ _SEARCHES = {
     "a word in nearly all": ("w1", _EVERYTHING),
     "a common word": ("w30", _EVERYTHING),
     "a middling word": ("w120", _EVERYTHING),
+    "a word in 2 of 100": ("w200", _EVERYTHING),
     "an uncommon word": ("w1000", _EVERYTHING),
     "a rare word": ("w90000", _EVERYTHING),
     "a word in none": ("absent", _EVERYTHING),

@@ -15,12 +15,12 @@ from crawler.store.search_index import is_indexed, words_table
 from crawler.store.sources import Selection
 
 # Of each table, so many of the newest matches are ranked. To rank all would read all.
-RANKED = 1000
+RANKED = 500
 # As in `search_terms`.
 _LONGEST_WORD = 500
 
-# To compile a plan takes longer than to run it.
-_NO_JIT = "SET LOCAL jit = off"
+# To compile a plan, or to start workers for it, takes longer than to run it.
+_PLAN_PLAINLY = "SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0"
 _REDUCE = "SELECT search_query(%s::text[])"
 
 # The words are made only of as many records, newest first, as it takes to reach the limit.
@@ -36,17 +36,21 @@ _SCAN = SQL("""
     WHERE search_matches(document, %(query)s::text[])
     ORDER BY date DESC, source_id DESC, key DESC LIMIT %(limit)s""")
 
-# With no filter, the planner drops the outer join.
+# With no filter, the planner drops the outer join. It cannot know how few candidates have a phrase,
+# so it is told to expect a longer read, and goes by date only if there are very many.
 _LOOK_UP = SQL("""
+    WITH newest AS MATERIALIZED (
+        SELECT date, source_id, key, document
+        FROM {words} LEFT JOIN sources AS source ON source.id = source_id
+        WHERE is_selected(source, %(filters)s)
+          AND (%(candidates)s::tsquery IS NULL OR terms @@ %(candidates)s::tsquery)
+          AND (%(is_plain)s AND octet_length(document) <= 1000000
+               OR search_matches(document, %(query)s::text[]))
+        ORDER BY date DESC, source_id DESC, key DESC
+        LIMIT CASE WHEN %(is_plain)s THEN %(limit)s ELSE greatest(%(limit)s, 500) END)
     SELECT CASE WHEN %(ranked)s THEN search_score(document, %(query)s::text[]) ELSE 0 END,
            date, source_id, key
-    FROM (SELECT date, source_id, key, document
-          FROM {words} LEFT JOIN sources AS source ON source.id = source_id
-          WHERE is_selected(source, %(filters)s)
-            AND (%(candidates)s::tsquery IS NULL OR terms @@ %(candidates)s::tsquery)
-            AND (%(is_plain)s AND octet_length(document) <= 1000000
-                 OR search_matches(document, %(query)s::text[]))
-          ORDER BY date DESC, source_id DESC, key DESC LIMIT %(limit)s) AS newest""")
+    FROM newest LIMIT %(limit)s""")
 
 _RECORDS = SQL("""
     SELECT source.url AS source, {columns}, source_id AS _source_id, key AS _key
@@ -85,7 +89,7 @@ def find_hits(
     }
     hits = []
     with connection.transaction():
-        connection.execute(_NO_JIT)
+        connection.execute(_PLAN_PLAINLY)
         for table in tables:
             hits += _newest(connection, table, values, max(limit, RANKED) if ranked else limit)
     return sorted(hits, reverse=True)[:limit]

@@ -45,6 +45,7 @@ def test_a_crawl_outlives_kill_9_of_its_server(project, web, data_dir):
 
 def test_the_demo_stores_parks_and_leaves_the_user_s_data_alone(project, data_dir):
     shown = project.run("demo").stdout
+    assert "**Regatta** this weekend" in shown
     assert "3 ok, 7 failed. Stored 4 new records" in shown
     assert "timeout: 2 sources, parked, next try in 30 days" in shown
     assert "4 ok (2 unchanged), 0 failed. Stored 2 new records" in shown
