@@ -24,6 +24,7 @@ from crawler.web.controls import Controls
 from crawler.web.reader import SnapshotReader
 from crawler.web.rendering import asset
 from crawler.web.responses import page, problem
+from crawler.web.search import search_page
 from crawler.web.sessions import SESSION, Refused, Sessions
 from crawler.web.writer import ChangeFailed, Writer
 
@@ -74,6 +75,7 @@ class Dashboard:
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard])
         app.router.add_get("/", self._overview)
+        app.router.add_get("/search", partial(search_page, self._pages, _page))
         app.router.add_get("/sources", self._sources)
         app.router.add_get("/sources/{id:[0-9]{1,18}}", self._source)
         app.router.add_get("/healthz", self._health)
