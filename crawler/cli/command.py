@@ -107,10 +107,16 @@ class Command(ScrapyCommand):
 
     def source_spiders(self) -> list[str]:
         spiders = load_spiders(self.settings)
-        return [name for name, cls in spiders.items() if issubclass(cls, SourceSpider)]
+        return [
+            name
+            for name, cls in spiders.items()
+            if issubclass(cls, SourceSpider) and not hasattr(cls, "fetches_articles")
+        ]
 
     def require_spider(self, name: str) -> None:
         if name not in (spiders := self.source_spiders()):
+            if hasattr(load_spiders(self.settings).get(name), "fetches_articles"):
+                self.misused(f"{name} takes no sources: add a feed or a sitemap with --articles")
             if name in load_spiders(self.settings):
                 self.misused(f"{name} takes no sources, since it is not a SourceSpider")
             self.misused(f"there is no spider named {name!r}; choose from: {', '.join(spiders)}")

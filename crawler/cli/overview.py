@@ -1,6 +1,7 @@
 """What `status` finds, in words."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from crawler.cli.tables import labelled, table
@@ -38,6 +39,8 @@ def describe(overview: dict[str, Any]) -> Iterator[str]:
             ),
         )
         yield ""
+    if overview["articles"]["queued"]:
+        yield _describe_articles(overview["articles"], now)
     for name, spider in spiders.items():
         if spider["errors"]:
             errors = ", ".join(f"{error} {n:,}" for error, n in spider["errors"].most_common())
@@ -75,6 +78,14 @@ def describe(overview: dict[str, Any]) -> Iterator[str]:
                 for row in overview["most_troubled"]
             ),
         )
+
+
+def _describe_articles(articles: dict[str, Any], now: datetime) -> str:
+    kinds = ("queued", "due", "retrying", "paused")
+    counts = ", ".join(f"{articles[kind]:,} {kind}" for kind in kinds if articles[kind])
+    if oldest := articles["oldest_due"]:
+        counts += f"; the oldest fell due {relative_time(oldest, now)}"
+    return f"Articles: {counts}."
 
 
 def _verdict(overview: dict[str, Any]) -> str:

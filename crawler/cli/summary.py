@@ -6,6 +6,7 @@ from datetime import datetime
 
 from crawler.engine.tally import FailureGroup, Tally
 from crawler.model.outcomes import ErrorClass
+from crawler.model.state import Status
 from crawler.policy.dispatch import STREAM_SPIDERS
 from crawler.store.reports import Backlog
 from crawler.util.program import program
@@ -31,13 +32,33 @@ def summary(spider: str, tally: Tally, started_at: datetime, backlog: Backlog) -
     yield from _outlook(backlog, always_due=spider in STREAM_SPIDERS)
 
 
+def article_summary(tally: Tally, started_at: datetime, backlog: Backlog) -> Iterator[str]:
+    if fetched := tally["sources/fetched"]:
+        failed, took = tally["sources/failed"], _took((backlog.now - started_at).total_seconds())
+        counts = f"{fetched - failed:,} ok, {failed:,} failed"
+        yield f"Fetched {counted(fetched, 'article')} in {took}: {counts}."
+    elif backlog.due or backlog.next_due:
+        yield "Nothing was fetched." if backlog.due else "Nothing is due."
+    else:
+        yield f"No article is queued. To ask for them: {program()} add FEED_URL --articles"
+    for group in sorted(tally.failures.values(), key=lambda group: (-group.count, group.error)):
+        fate = f"next try {relative_time(group.soonest, backlog.now)}"
+        fate = "given up" if group.status == Status.ACTIVE else fate
+        yield f"{group.error}: {counted(group.count, 'article')}, {fate}"
+        yield from _examples(group)
+    yield from _outlook(backlog, always_due=False, noun="article")
+
+
+def _took(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 10 else rough_duration(seconds)
+
+
 def _totals(tally: Tally, seconds: float) -> str:
     fetched, failed = tally["sources/fetched"], tally["sources/failed"]
     notes = {"unchanged": tally["sources/unchanged"], "incomplete": tally["sources/incomplete"]}
     note = ", ".join(f"{count:,} {label}" for label, count in notes.items() if count)
-    took = f"{seconds:.1f} s" if seconds < 10 else rough_duration(seconds)
     return (
-        f"Fetched {counted(fetched, 'source')} in {took}: "
+        f"Fetched {counted(fetched, 'source')} in {_took(seconds)}: "
         f"{fetched - failed:,} ok{f' ({note})' if note else ''}, {failed:,} failed. "
         f"Stored {counted(tally['records/new'], 'new record')}, "
         f"{tally['records/changed']:,} changed."
@@ -48,6 +69,10 @@ def _failures(group: FailureGroup, now: datetime) -> Iterator[str]:
     soonest, latest = relative_time(group.soonest, now), relative_time(group.latest, now)
     when = soonest if soonest == latest else f"{soonest} to {latest.removeprefix('in ')}"
     yield f"{group.error}: {counted(group.count, 'source')}, {group.status}, next try {when}"
+    yield from _examples(group)
+
+
+def _examples(group: FailureGroup) -> Iterator[str]:
     for url, detail in group.examples:
         yield f"  {one_line(url, 200)}  {detail}".rstrip()
     if group.count > len(group.examples):
@@ -65,19 +90,19 @@ def _hints(spider: str, errors: set[str], started_at: datetime) -> Iterator[str]
         yield f"To retry them now:  {program()} retry {selection} && {program()} crawl {spider}"
 
 
-def _outlook(backlog: Backlog, *, always_due: bool) -> Iterator[str]:
+def _outlook(backlog: Backlog, *, always_due: bool, noun: str = "source") -> Iterator[str]:
     if backlog.free and not always_due:
-        yield f"Still due: {counted(backlog.free, 'source')}."
+        yield f"Still due: {counted(backlog.free, noun)}."
     if backlog.resting and backlog.rest_ends:
         yield (
-            f"Waiting for a site's cooldown or delay: {counted(backlog.resting, 'source')}, "
+            f"Waiting for a site's cooldown or delay: {counted(backlog.resting, noun)}, "
             f"the first free {relative_time(backlog.rest_ends, backlog.now)}."
         )
     if backlog.leased:
         free = relative_time(backlog.leases_end or backlog.now, backlog.now)
         yield (
-            f"Leased to another worker: {counted(backlog.leased, 'source')}, "
+            f"Leased to another worker: {counted(backlog.leased, noun)}, "
             f"free {free} if that worker has died."
         )
     if backlog.next_due and not backlog.free:
-        yield f"The next source is due {relative_time(backlog.next_due, backlog.now)}."
+        yield f"The next {noun} is due {relative_time(backlog.next_due, backlog.now)}."

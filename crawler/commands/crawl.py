@@ -15,7 +15,7 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from crawler.cli import command
-from crawler.cli.summary import summary
+from crawler.cli.summary import article_summary, summary
 from crawler.engine.spider_loader import load_spiders, no_such_spider
 from crawler.engine.tally import Tally
 from crawler.engine.wiring import Wiring, Work
@@ -115,7 +115,10 @@ def _report(crawler: Crawler, work: Work) -> list[str]:
     error = _error_of(crawler, worker, tally)
     causes = [*work.handover.losses(), *([str(error)] if error else [])]
     if worker.started and (backlog := _sign_off(worker, causes)):
-        lines = summary(worker.leases.spider, tally, worker.started_at, backlog)
+        if hasattr(crawler.spider, "fetches_articles"):
+            lines = article_summary(tally, worker.started_at, backlog)
+        else:
+            lines = summary(worker.leases.spider, tally, worker.started_at, backlog)
         for line in () if worker.error and not tally["sources/fetched"] else lines:
             if worker.job:
                 logger.info("%s", line)
@@ -131,7 +134,7 @@ def _sign_off(worker: Worker, causes: list[str]) -> reports.Backlog | None:
             if causes:
                 fleet.note_error(connection, worker.leases.worker, one_line(causes[0], 1000))
             workers.finish(connection, worker.leases.worker)
-            return reports.backlog(connection, worker.leases.spider)
+            return worker.leases.backlog(connection, own=False)
     return None
 
 

@@ -48,7 +48,9 @@ class Committer:
         parsers: ParserQueue,
         tally: Tally,
         handover: Handover,
+        transaction: type[Transaction] = Transaction,
     ) -> None:
+        self._new_transaction = transaction
         self._worker = worker
         self._frontier = frontier
         self._rules = rules
@@ -149,7 +151,7 @@ class Committer:
     async def _commit(self, batch: list[Result]) -> None:
         """If a batch is refused, its halves are tried, down to the one result that is at fault."""
         leases, kept = self._worker.leases, self._worker.config.page_versions
-        transaction = self._transaction = Transaction(leases, batch, self._decide, kept)
+        transaction = self._transaction = self._new_transaction(leases, batch, self._decide, kept)
         try:
             receipts = await self._worker.persist(lambda: self._store.run(transaction.run))
         except DatabaseUnavailable:

@@ -12,6 +12,7 @@ from scrapy.statscollectors import StatsCollector
 
 from crawler.engine.missed import Missed
 from crawler.items import Entry, Page, SitemapUrl
+from crawler.model.article import Article
 from crawler.model.comment import Comment
 from crawler.model.decisions import Receipt
 from crawler.net.hooks import Engine
@@ -106,7 +107,7 @@ def _stamp(record: Any, source: str, first_seen: datetime, backfill: bool) -> No
     if isinstance(record, Comment):
         record.source, record.first_seen = source, first_seen
         return
-    if isinstance(record, Entry | SitemapUrl | Page):
+    if isinstance(record, Entry | SitemapUrl | Page | Article):
         record.source, record.first_seen, record.backfill = source, first_seen, backfill
         return
     adapter = ItemAdapter(record)

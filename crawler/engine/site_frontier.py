@@ -11,7 +11,6 @@ from crawler.engine.worker import Worker
 from crawler.errors import DatabaseUnavailable
 from crawler.policy.claims import site_share
 from crawler.sources import Source
-from crawler.store import reports
 from crawler.store.leases import Claim, SiteTimes, resting_sites, wanted_sites
 
 # Most held sources are waiting out their site's delay, so it takes several to fill one slot.
@@ -102,10 +101,7 @@ class SiteFrontier(Frontier):
         return claim
 
     async def _has_more(self) -> bool:
-        leases = self._worker.leases
-        backlog = await self._store.run(
-            reports.backlog, leases.spider, leases.worker, leases.due_by
-        )
+        backlog = await self._store.run(self._worker.leases.backlog)
         return backlog.free > 0
 
     def _share(self, site: str) -> int:

@@ -1,8 +1,10 @@
 """Counts committed visits into Scrapy's stats, and keeps a few examples for the summary."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from scrapy.statscollectors import StatsCollector
 
@@ -11,6 +13,7 @@ from crawler.model.decisions import Receipt
 from crawler.model.outcomes import UNCOUNTED, ErrorClass, Failed
 from crawler.model.results import PartResult, Step, VisitResult
 from crawler.model.state import State, Status
+from crawler.sources import Source
 from crawler.util.times import iso_time
 
 logger = logging.getLogger(__name__)
@@ -31,7 +34,15 @@ class FailureGroup:
 
 
 class Tally:
-    def __init__(self, stats: StatsCollector, politeness: Politeness, *, is_logged: bool) -> None:
+    def __init__(
+        self,
+        stats: StatsCollector,
+        politeness: Politeness,
+        *,
+        is_logged: bool,
+        url_of: Callable[[Source], str] = attrgetter("url"),
+    ) -> None:
+        self._url_of = url_of
         self._politeness = politeness
         self._is_logged = is_logged
         self._stats = stats
@@ -68,7 +79,7 @@ class Tally:
         if failure := result.failure:
             if failure.rebuff and state.last_error == ErrorClass.HTTP_5XX:
                 failure = replace(failure, error=ErrorClass.HTTP_5XX)  # a throttle once too often
-            self._count_failure(result.source.url, failure, state)
+            self._count_failure(self._url_of(result.source), failure, state)
             outcome = f"{failure.error} ({failure.detail})"
         elif isinstance(result, VisitResult) and result.reply.unchanged:
             self.add("sources/unchanged")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Spider, signals
@@ -31,6 +32,9 @@ from crawler.net.hooks import Engine, MemoryHooks
 from crawler.net.loop_lag import LoopLag
 from crawler.policy.schedule import Rules
 from crawler.policy.traffic import Traffic
+from crawler.sources import Source
+from crawler.store.commit import Transaction
+from crawler.store.leases import Leases
 
 if TYPE_CHECKING:
     from crawler.net.render import RenderHandler
@@ -51,6 +55,25 @@ class Work:
     tally: Tally
     committer: Committer
     handover: Handover
+
+
+@dataclass(frozen=True)
+class _Lifecycle:
+    """What differs between a crawl of sources and one of articles."""
+
+    leases: type[Leases] = Leases
+    frontier: type[SiteFrontier] = SiteFrontier
+    transaction: type[Transaction] = Transaction
+    # The URL by which a failure is reported.
+    url_of: Callable[[Source], str] = attrgetter("url")
+
+
+def _articles() -> _Lifecycle:
+    from crawler.engine.article_frontier import ArticleFrontier
+    from crawler.store.article_leases import ArticleLeases
+    from crawler.store.articles import ArticleTransaction
+
+    return _Lifecycle(ArticleLeases, ArticleFrontier, ArticleTransaction, attrgetter("fetch_url"))
 
 
 class Wiring:
@@ -96,7 +119,9 @@ class Wiring:
     def _work(self, spider: Any, options: RunOptions) -> Work:
         settings, stats, config = self._crawler.settings, self._crawler.stats, self.config
         until_idle = flag("CRAWL_UNTIL_IDLE", settings["CRAWL_UNTIL_IDLE"] or False)
-        worker = Worker(config, options, self.engine, settings["CRAWL_JOB"] or None, until_idle)
+        lifecycle = _articles() if hasattr(spider, "fetches_articles") else _Lifecycle()
+        job = settings["CRAWL_JOB"] or None
+        worker = Worker(config, options, self.engine, job, until_idle, lifecycle.leases)
         witnesses = Witnesses(worker, self.http, settings["USER_AGENT"], spider.name)
         outages = Outages(worker, self.engine, self.politeness, witnesses, stats)
         frontier: Frontier
@@ -104,17 +129,19 @@ class Wiring:
             frontier = StreamFrontier(worker)
         else:
             slots = whole_number("CONCURRENT_REQUESTS", settings["CONCURRENT_REQUESTS"])
-            frontier = SiteFrontier(worker, self.politeness, outages, slots)
+            frontier = lifecycle.frontier(worker, self.politeness, outages, slots)
         rules = Rules(config.recheck, config.park_after, spider.max_retry_after)
         is_logged = settings["LOG_LEVEL"] in ("DEBUG", 10)
-        tally = Tally(stats, self.politeness, is_logged=is_logged)
+        tally = Tally(stats, self.politeness, is_logged=is_logged, url_of=lifecycle.url_of)
         amnesty = Amnesty(worker, tally)
         judge = Judge(worker, self.engine, outages, self.traffic, tally, amnesty)
         is_endless = options.follow or until_idle
         handover = Handover(
             self.engine, stats, spider.name, is_logged=is_logged, is_endless=is_endless
         )
-        committer = Committer(worker, frontier, rules, self.parsers, tally, handover)
+        committer = Committer(
+            worker, frontier, rules, self.parsers, tally, handover, lifecycle.transaction
+        )
         self._on(signals.response_downloaded, judge.downloaded)
         self._on(signals.item_error, handover.item_failed)
         self._on(worker_started, frontier.open, outages.open)

@@ -41,9 +41,16 @@ class Worker:
     _started_by_our_clock: float
 
     def __init__(
-        self, config: Config, options: RunOptions, engine: Engine, job: str | None, until_idle: bool
+        self,
+        config: Config,
+        options: RunOptions,
+        engine: Engine,
+        job: str | None,
+        until_idle: bool,
+        leases: type[Leases] = Leases,
     ) -> None:
         """`job` is the id of the scrapyd job that this is."""
+        self._new_leases = leases
         self.config = config
         self.options = options
         self.job = job
@@ -156,7 +163,10 @@ class Worker:
         """It is safe to run again after an error."""
         announce(connection, spiders, running=spider)
         if self.options.add:
-            known = {spider.name, *spiders}
+            known = {
+                spider.name,
+                *(n for n in spiders if not hasattr(spiders[n], "fetches_articles")),
+            }
             # Read once, since it may come from a pipe.
             self._addition = self._addition or read_targets(
                 self.options.add, NewSource(""), known, spider.name
@@ -173,7 +183,7 @@ class Worker:
                 fleet.note_job(connection, worker, self.job)
             self._last_registered = worker
         self.started_at, self._started_by_our_clock = started_at, time.monotonic()
-        self._leases = Leases(
+        self._leases = self._new_leases(
             worker=worker,
             spider=spider.name,
             lease=timedelta(seconds=self.config.lease),

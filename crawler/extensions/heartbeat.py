@@ -146,9 +146,7 @@ class Heartbeat:
         leases = self._worker.leases
         try:
             async with asyncio.timeout(DATABASE_PATIENCE):
-                self._backlog = await self._store.run(
-                    reports.backlog, leases.spider, leases.worker, leases.due_by
-                )
+                self._backlog = await self._store.run(leases.backlog)
         except _NO_DATABASE:
             return True
         # A stream is held while it rests too, and its reader tells of its progress.

@@ -15,9 +15,10 @@ from crawler.errors import DatabaseUnavailable, RevisitError
 from crawler.fleet.client import NodeClient, NodeError
 from crawler.fleet.notices import Notices
 from crawler.fleet.orders import Brief, Orders, decide
+from crawler.model.article import ARTICLES_SPIDER
 from crawler.policy.dispatch import STREAM_SPIDERS
 from crawler.policy.jobs import QUEUE_PATIENCE, Ending, Job, Node, Phase, holds_its_place
-from crawler.store import fleet, reports, rollouts
+from crawler.store import article_queue, fleet, reports, rollouts
 from crawler.store.thread import DatabaseThread
 from crawler.util.text import counted
 
@@ -57,11 +58,14 @@ class Dispatcher:
         # With `once`: the cancelled jobs that we wait for, and the spiders that may still start.
         self._awaited: set[str] = set()
         self._may_start: set[str] | None = None
+        # With `once`: the jobs may queue articles, which get one job when those have ended.
+        self._articles_may_follow = once
+        self._articles_follow = False
         self.failures = 0
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._started or self._awaited)
+        return bool(self._started or self._awaited or self._articles_follow)
 
     async def round(self) -> None:
         """Raises DatabaseUnavailable for trouble that may pass."""
@@ -112,6 +116,11 @@ class Dispatcher:
         if self._once:
             # A later round starts nothing but the replacement of a job that we found and cancelled.
             self._may_start = {job.spider for job in orders.open if job.id in self._awaited}
+            self._articles_follow = False
+            if self._articles_may_follow and not self.is_busy:
+                self._articles_follow = bool(await self._store.run(article_queue.waiting, 1))
+                self._articles_may_follow = False
+                self._may_start = {ARTICLES_SPIDER}
 
     async def _survey(self) -> list[Node]:
         async def ask(client: NodeClient) -> Node | None:

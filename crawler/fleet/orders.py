@@ -10,6 +10,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
+from crawler.model.article import ARTICLES_SPIDER
 from crawler.policy import dispatch, jobs
 from crawler.policy.jobs import Cancellation, Ending, Job, Node
 from crawler.store import fleet
@@ -147,7 +148,9 @@ def _greet_new_builds(
 
     The new spider itself is not run: it may be a plain Scrapy spider, which is not ours to start.
     """
-    take_sources = {*spiders, *brief.own_source_spiders} - dispatch.STREAM_SPIDERS
+    take_sources = (
+        {*spiders, *brief.own_source_spiders} - dispatch.STREAM_SPIDERS - {ARTICLES_SPIDER}
+    )
     for node in brief.nodes:
         if node.build and node.spiders.difference(spiders, brief.own_spiders):
             for spider in sorted(node.spiders & take_sources):

@@ -7,11 +7,12 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from crawler.model.article import ARTICLES_SPIDER
 from crawler.model.state import Status
 from crawler.policy.stalls import find_stalls
 from crawler.reports import health
 from crawler.reports.parking import parked_by_one_failure
-from crawler.store import reports, stream_reports, workers
+from crawler.store import article_queue, reports, stream_reports, workers
 from crawler.store.database import Connection
 from crawler.store.incidents import open_incidents
 from crawler.util.program import program
@@ -31,6 +32,9 @@ def gather(connection: Connection, folder: Path | None = None) -> dict[str, Any]
         spiders[name] = _spider(kinds)
         if since := _earliest(kinds, "oldest_not_resting"):
             overdue_since[name] = since
+    articles = article_queue.census(connection)
+    if since := articles.pop("oldest_not_resting"):
+        overdue_since[ARTICLES_SPIDER] = since
     unfinished = workers.unfinished(connection)
     now = reports.now(connection)
     stalls = find_stalls(unfinished, overdue_since, now, program())
@@ -49,6 +53,7 @@ def gather(connection: Connection, folder: Path | None = None) -> dict[str, Any]
         "notices": [health.as_data(notice) for notice in notices],
         "incidents": incidents,
         "spiders": spiders,
+        "articles": articles,
         "warnings": sum((each["warnings"] for each in spiders.values()), Counter[str]()),
         "workers": [
             {

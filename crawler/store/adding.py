@@ -10,6 +10,7 @@ from crawler.model.new_source import CarriedState, NewSource
 from crawler.parsers.options import ChangeEffect, Edited, edited, loaded
 from crawler.policy.interval import SHORTEST
 from crawler.policy.schedule import Rules
+from crawler.store import article_queue
 from crawler.store.database import Connection, scalar
 from crawler.util.times import iso_time
 from crawler.util.urls import site_of
@@ -141,14 +142,19 @@ def add_sources(
         with connection.transaction():
             connection.execute(_LOCK_ADDING)
             stored, rows = _stored_options(connection, merged.values()), []
+            edits = {}
             for key, source in merged.items():
                 change = edited(stored.get(key, {}), source.edits) if source.edits else None
+                if change and key in stored:
+                    edits[key] = change.options
                 rows.append(_as_row(source, change))
                 added.missing += [(source.url, each) for each in change.missing] if change else []
             as_json = json.dumps(rows, default=iso_time)
             given = {"batch": as_json, "recheck": recheck, "shortest": SHORTEST}
             new = connection.execute(_INSERT, given).rowcount
             changed = 0 if new == len(merged) else scalar(connection, _CHANGE, given)
+            for key, options in edits.items():
+                article_queue.follow_options(connection, key, stored[key], options)
         added.new += new
         added.changed += changed
         added.unchanged += len(batch) - new - changed

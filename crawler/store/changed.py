@@ -18,7 +18,7 @@ _CHANGED = SQL("""
     FROM sources AS source JOIN {table} AS record ON record.source_id = source.id
     WHERE is_selected(source, %(filters)s) AND record.change BETWEEN %(change)s AND %(upto)s
       AND (record.change, record.source_id, record.key) > (%(change)s, %(source_id)s, %(key)s)
-      AND {matches}
+      AND {once} AND {matches}
     ORDER BY record.change, record.source_id, record.key LIMIT %(limit)s""")
 
 
@@ -50,6 +50,7 @@ def changed_records(
     query = _CHANGED.format(
         columns=column_list(export.columns),
         table=Identifier(export.table.name),
+        once=export.once,
         matches=matching(export.table, match),
     )
     asked = {"filters": selection.filters, "upto": upto, "limit": limit, **after._asdict()}

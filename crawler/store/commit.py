@@ -12,7 +12,7 @@ from crawler.model.decisions import Decision, News, Receipt
 from crawler.model.page_version import KEPT_VERSIONS
 from crawler.model.results import Result, StreamResult, VisitResult
 from crawler.model.state import State
-from crawler.store import pages, parts, records, streams
+from crawler.store import article_queue, pages, parts, records, streams
 from crawler.store.database import Connection
 from crawler.store.leases import Leases
 from crawler.store.tables import PAGES, rows_of
@@ -29,7 +29,9 @@ _LOCK = """
            last_detail, render_error, last_fetched_at, last_success_at, lost_leases, read_at,
            title, ttl_seconds, etag, last_modified, body_hash, site, fetch_url, discovered,
            incident, incident_count, format,
-           description, language, image, home_url
+           description, language, image, home_url,
+           options @> '{"articles": true}' AS articles,
+           options @> '{"all_articles": true}' AS all_articles
     FROM sources WHERE id = ANY (%s) AND lease_owner = %s
     FOR NO KEY UPDATE SKIP LOCKED"""
 
@@ -96,46 +98,60 @@ class Transaction:
                 return receipts  # it did commit, and the connection broke before we were told
             self._in_doubt = None
         with connection.transaction():
-            old, receipts, now = self._lock(connection)
-            if not old:
-                return receipts
-            made = {r: rows_of(r.source, r.records, backfill=r.backfill) for r in old}
-            rows = {result: made[result][0] for result in old}
-            for result in old:
-                if isinstance(result, StreamResult) and result.listed:
-                    rows[result] = streams.without_deleted(connection, rows[result])
-                elif isinstance(result, VisitResult) and result.reply.stubs:
-                    for row in rows[result]:
-                        row.stubs = result.reply.stubs
-            every = [row for each in rows.values() for row in each]
-            records.write(connection, (row for row in every if row.table is not PAGES), now)
-            pages.write(
-                connection, [r for r in every if r.table is PAGES], now, self._page_versions
-            )
-            decisions = {}
-            for result, state in old.items():
-                fresh = tuple(
-                    (r.item, r.first_seen, r.is_backfill) for r in rows[result] if r.first_seen
-                )
-                news = records.news_of(rows[result], made[result][1])
-                decisions[result] = self._decide(state, result, news, now)
-                receipts[result] = Receipt(result, decisions[result], news, fresh, now)
-            for result, decision in with_warnings(connection, old, receipts, now).items():
-                decisions[result] = decision
-                receipts[result] = replace(receipts[result], decision=decision)
-            self._write(connection, old, decisions, now)
-            self._in_doubt = now, receipts
+            now, receipts = self._commit(connection)
+            if any(receipt.decision for receipt in receipts.values()):
+                self._in_doubt = now, receipts
         return receipts
+
+    def _commit(self, connection: Connection) -> tuple[datetime, dict[Result, Receipt]]:
+        old, receipts, now, wants = self._lock(connection)
+        if not old:
+            return now, receipts
+        made = {r: rows_of(r.source, r.records, backfill=r.backfill) for r in old}
+        rows = {result: made[result][0] for result in old}
+        for result in old:
+            if isinstance(result, StreamResult) and result.listed:
+                rows[result] = streams.without_deleted(connection, rows[result])
+            elif isinstance(result, VisitResult) and result.reply.stubs:
+                for row in rows[result]:
+                    row.stubs = result.reply.stubs
+        every = [row for each in rows.values() for row in each]
+        records.write(connection, (row for row in every if row.table is not PAGES), now)
+        pages.write(connection, [r for r in every if r.table is PAGES], now, self._page_versions)
+        for result, with_backfill in wants.items():
+            links = article_queue.links_in(rows.get(result, ()), with_backfill=with_backfill)
+            article_queue.enqueue(connection, links)
+        decisions = {}
+        for result, state in old.items():
+            fresh = tuple(
+                (r.item, r.first_seen, r.is_backfill) for r in rows[result] if r.first_seen
+            )
+            news = records.news_of(rows[result], made[result][1])
+            decisions[result] = self._decide(state, result, news, now)
+            receipts[result] = Receipt(result, decisions[result], news, fresh, now)
+        for result, decision in with_warnings(connection, old, receipts, now).items():
+            decisions[result] = decision
+            receipts[result] = replace(receipts[result], decision=decision)
+        self._write(connection, old, decisions, now)
+        return now, receipts
 
     def _lock(
         self, connection: Connection
-    ) -> tuple[dict[Result, State], dict[Result, Receipt], datetime]:
-        """The states of the sources that are ours, and empty receipts for those that are not."""
+    ) -> tuple[dict[Result, State], dict[Result, Receipt], datetime, dict[Result, bool]]:
+        """The states of the sources that are ours, and empty receipts for those that are not.
+
+        Last come those that want articles, and whether for backfill too. They are told by the
+        locked row, since the option may have been given while the visit was under way.
+        """
         unseen = {result.source.id: result for result in self._results}
         old, lost, now = {}, [], datetime.min  # noqa: DTZ901
+        wants = {}
         with connection.cursor(row_factory=dict_row) as cursor:
             for row in cursor.execute(_LOCK, [list(unseen), self._worker]):
                 result, now = unseen.pop(row.pop("id")), row.pop("now")
+                wants_new, wants_all = row.pop("articles"), row.pop("all_articles")
+                if wants_new or wants_all:
+                    wants[result] = wants_all
                 if row.pop("enabled") or not isinstance(result, StreamResult):
                     old[result] = State(**row)
                 else:
@@ -143,7 +159,7 @@ class Transaction:
         if unseen:
             for (locked,) in connection.execute(_STILL_OURS, [list(unseen), self._worker]):
                 del unseen[locked]
-        return old, {result: Receipt(result) for result in (*lost, *unseen.values())}, now
+        return old, {result: Receipt(result) for result in (*lost, *unseen.values())}, now, wants
 
     def _write(
         self,

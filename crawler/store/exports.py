@@ -11,7 +11,7 @@ from crawler.model.rereading import METADATA
 from crawler.store.database import Connection, Row, Rows, scalar, stream
 from crawler.store.records import Table
 from crawler.store.sources import Selection
-from crawler.store.tables import COMMENTS, ENTRIES, PAGES, RECORDS, URLS
+from crawler.store.tables import ARTICLES, COMMENTS, ENTRIES, PAGES, RECORDS, URLS
 
 
 class Export(NamedTuple):
@@ -20,6 +20,8 @@ class Export(NamedTuple):
     more: tuple[str, ...]
     # Among the records of a source that were first seen together.
     order: tuple[str, ...]
+    # Holds for the one `record` to give, where several selected sources have the same.
+    once: SQL = SQL("true")
 
     @property
     def columns(self) -> list[str]:
@@ -44,15 +46,18 @@ EXPORTS = {
     "entries": Export(ENTRIES, (*_SEEN, *METADATA), ("published", "id")),
     "urls": Export(URLS, _SEEN, ("url",)),
     "pages": Export(PAGES, ("source.render_error", "changed_at", *_SEEN, "diff"), ("url",)),
+    "articles": Export(ARTICLES, _SEEN, ("url",), SQL("is_first_copy(record, %(filters)s)")),
     "comments": Export(COMMENTS, ("first_seen",), ("created", "id")),
 }
+# Articles hang on a feed or a sitemap, but are not what its spider yields.
+_OF_SPIDERS = [export for export in EXPORTS.values() if export.table is not ARTICLES]
 OWN_RECORDS = Export(RECORDS, _SEEN, ("id",))
 TABLES = [export.table for export in (*EXPORTS.values(), OWN_RECORDS)]
 
 _EXPORT = SQL("""
     SELECT source.url AS source, {columns}
     FROM sources AS source JOIN {table} AS record ON record.source_id = source.id
-    WHERE is_selected(source, %(filters)s)
+    WHERE is_selected(source, %(filters)s) AND {once}
       AND (%(after)s::bigint IS NULL OR change > %(after)s AND change <= %(upto)s)
       AND (%(since)s::timestamptz IS NULL OR changed_at >= %(since)s)
     ORDER BY {order}""")
@@ -83,6 +88,7 @@ def select(
     query = _EXPORT.format(
         columns=column_list(export.columns),
         table=Identifier(export.table.name),
+        once=export.once,
         order=column_list((*first, *export.order)),
     )
     return stream(connection, query, _values(selection, window), url_column="source")
@@ -90,7 +96,7 @@ def select(
 
 def everything(connection: Connection, selection: Selection, window: Window | None = None) -> Rows:
     """Each kind of record, then all other items, whose own fields win over the store's."""
-    for export in EXPORTS.values():
+    for export in _OF_SPIDERS:
         yield from select(connection, export, selection, window)
     with closing(select(connection, OWN_RECORDS, selection, window)) as rows:
         yield from map(with_own_fields, rows)
@@ -108,7 +114,7 @@ def field_names(
     values = _values(selection, window)
     names = [
         name
-        for export in EXPORTS.values()
+        for export in _OF_SPIDERS
         if scalar(connection, _HAS_RECORDS.format(table=Identifier(export.table.name)), values)
         for name in export.fields
     ]

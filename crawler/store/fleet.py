@@ -6,9 +6,11 @@ from datetime import datetime
 
 from psycopg.rows import class_row
 
+from crawler.model.article import ARTICLES_SPIDER
 from crawler.policy.dispatch import LastJob
 from crawler.policy.jobs import Ending, Job, Node, Phase
 from crawler.policy.stalls import MISSED_BEATS
+from crawler.store import article_queue
 from crawler.store.database import Connection, rows, scalar
 from crawler.store.queues import HOLD
 
@@ -98,6 +100,10 @@ _EXPIRE_SOURCES = """
     UPDATE sources SET lease_until = now()
     WHERE id IN (SELECT id FROM sources WHERE lease_owner = %s FOR NO KEY UPDATE SKIP LOCKED)"""
 
+_EXPIRE_ARTICLES = """
+    UPDATE article_queue SET lease_until = now()
+    WHERE id IN (SELECT id FROM article_queue WHERE lease_owner = %s FOR UPDATE SKIP LOCKED)"""
+
 _EXPIRE_SITES = """
     UPDATE sites SET lease_until = now()
     WHERE site IN (SELECT site FROM sites WHERE lease_owner = %s FOR UPDATE SKIP LOCKED)"""
@@ -127,12 +133,17 @@ def deciding(connection: Connection) -> Iterator[datetime]:
 
 
 def spiders_with_sources(connection: Connection) -> list[str]:
-    return [name for (name,) in connection.execute(_SPIDERS)]
+    """The articles spider is among them while any article is queued."""
+    names = [name for (name,) in connection.execute(_SPIDERS)]
+    if ARTICLES_SPIDER not in names and article_queue.has_any(connection):
+        names.append(ARTICLES_SPIDER)
+    return names
 
 
 def waiting_sources(connection: Connection, spider: str, most: int) -> int:
     """Due sources that a new job could take, counted up to `most`."""
-    return int(scalar(connection, _WAITING, {"spider": spider, "most": most, "hold": HOLD}))
+    count = int(scalar(connection, _WAITING, {"spider": spider, "most": most, "hold": HOLD}))
+    return count or (article_queue.waiting(connection, most) if spider == ARTICLES_SPIDER else 0)
 
 
 def lacks_a_successor(connection: Connection, spider: str) -> bool:
@@ -193,6 +204,7 @@ def note_ended(connection: Connection, job: Job, ending: Ending) -> None:
     connection.execute(_NOTE_ENDED, [ending.failure, job.id])
     if ending.is_certain and job.worker is not None:
         connection.execute(_EXPIRE_SOURCES, [job.worker])
+        connection.execute(_EXPIRE_ARTICLES, [job.worker])
         connection.execute(_EXPIRE_SITES, [job.worker])
 
 

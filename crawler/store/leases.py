@@ -17,6 +17,7 @@ from crawler.sources import Source, Validators
 from crawler.store.database import Connection, scalar
 from crawler.store.parts import CHECKED_EVERY
 from crawler.store.queues import HOLD, heads
+from crawler.store.reports import Backlog, backlog
 from crawler.util.urls import site_of
 
 _ALLOW_SORTS = "SET LOCAL enable_sort = on"
@@ -92,7 +93,8 @@ _RENEW_SITES = """
 _FORGET_IDLE_SITES = """
     DELETE FROM sites
     WHERE site IN (SELECT site FROM sites
-                   WHERE (greatest(lease_until, ready_at, cooldown_until) > now()) IS NOT TRUE
+                   WHERE (greatest(lease_until, ready_at, cooldown_until, yielded_until) > now())
+                         IS NOT TRUE
                    FOR UPDATE SKIP LOCKED)"""
 
 _RELEASE_SOURCES = """
@@ -183,10 +185,7 @@ class Leases:
                 connection.execute(_ALLOW_SORTS)
                 waits = bool(self.due_by) and scalar(connection, _WAITS_ITS_TURN, asked)
                 return Claim([], {}, more=False, waits=waits)
-            sites = list({candidate.site for candidate in chosen})
-            ready_in = {
-                row[0]: row[1] for row in connection.execute(_LEASE_SITES, self._with(sites=sites))
-            }
+            ready_in = self._lease_sites(connection, {candidate.site for candidate in chosen})
             ids = [candidate.id for candidate in chosen if candidate.site in ready_in]
             with connection.cursor(row_factory=namedtuple_row) as cursor:
                 given = self._with(ids=ids, parts=CHECKED_EVERY)
@@ -197,8 +196,12 @@ class Leases:
 
     def renew(self, connection: Connection, held: Collection[int]) -> None:
         connection.execute(_RENEW_SOURCES, self._with(ids=list(held)))
-        connection.execute(_RENEW_SITES, self._with())
-        connection.execute(_FORGET_IDLE_SITES)
+        self._renew_sites(connection)
+
+    def backlog(self, connection: Connection, *, own: bool = True) -> Backlog:
+        """With `own`, `free` counts what this worker could claim."""
+        worker, due_by = (self.worker, self.due_by) if own else (None, None)
+        return backlog(connection, self.spider, worker, due_by)
 
     def leave_sites(
         self, connection: Connection, times: Sequence[SiteTimes], keep: Collection[str]
@@ -217,6 +220,14 @@ class Leases:
     def release_sources(self, connection: Connection, keep: Collection[int] = ()) -> set[int]:
         """Returns those that stay ours: the ones to `keep`, and any whose row is locked."""
         return {id_ for (id_,) in connection.execute(_RELEASE_SOURCES, self._with(keep=list(keep)))}
+
+    def _lease_sites(self, connection: Connection, sites: Collection[str]) -> dict[str, float]:
+        """Those that could be had, with the seconds until their delays end."""
+        return dict(connection.execute(_LEASE_SITES, self._with(sites=list(sites))).fetchall())
+
+    def _renew_sites(self, connection: Connection) -> None:
+        connection.execute(_RENEW_SITES, self._with())
+        connection.execute(_FORGET_IDLE_SITES)
 
     def _with(self, **more: object) -> dict[str, object]:
         own = {"worker": self.worker, "spider": self.spider, "lease": self.lease}

@@ -49,6 +49,11 @@ _RETRY = """
             next_rule = CASE WHEN next_fetch_at > now() THEN 'a retry was asked for'
                              ELSE next_rule END
         FROM chosen WHERE sources.id = chosen.id
+    ), articles_retried AS (
+        UPDATE article_queue SET due_at = now()
+        WHERE id IN (SELECT id FROM article_queue
+                     WHERE due_at > now() AND source_id IN (SELECT id FROM chosen)
+                     FOR UPDATE SKIP LOCKED)
     ), warmed AS (
         UPDATE sites SET cooldown_until = NULL
         WHERE site IN (SELECT site FROM sites

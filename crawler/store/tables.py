@@ -73,6 +73,11 @@ URLS = Table(
     quieten_dates,
 )
 PAGES = Table("pages", ("url", "title", "text", "rendered"), ("backfill", "format"))
+ARTICLES = Table(
+    "articles",
+    ("url", "final_url", "title", "author", "published", "language", "text", "error"),
+    ("backfill",),
+)
 RECORDS = Table("records", ("id", "data"), ("backfill",))
 COMMENTS = Table(
     "comments", ("id", "author", "body", "created", "url", "parent", "community", "deleted")

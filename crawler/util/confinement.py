@@ -3,8 +3,11 @@
 import gc
 import os
 import pickle
+import resource
 import signal
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn, TypeVar
 
 T = TypeVar("T")
@@ -17,13 +20,16 @@ class OutOfTime(Exception):
     pass
 
 
-def confined(work: Callable[[], T], cpu_seconds: float) -> T:
-    """What `work` returns or raises in a forked child. It blocks, so call it on a thread."""
+def confined(work: Callable[[], T], cpu_seconds: float, memory: int | None = None) -> T:
+    """What `work` returns or raises in a forked child. It blocks, so call it on a thread.
+
+    On Linux, taking over `memory` more bytes raises MemoryError.
+    """
     reading, writing = os.pipe()
     with os.fdopen(reading, "rb") as pipe:
         try:
             if not (child := os.fork()):
-                _answer(work, cpu_seconds, writing)
+                _answer(work, cpu_seconds, memory, writing)
         finally:
             os.close(writing)
         answer = pipe.read()
@@ -39,7 +45,15 @@ def confined(work: Callable[[], T], cpu_seconds: float) -> T:
     return result
 
 
-def _answer(work: Callable[[], object], cpu_seconds: float, pipe: int) -> NoReturn:
+def _limit_memory(more: int) -> None:
+    with suppress(OSError, ValueError):  # not Linux, or there is a lower limit already
+        size = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (size + more, size + more))
+
+
+def _answer(
+    work: Callable[[], object], cpu_seconds: float, memory: int | None, pipe: int
+) -> NoReturn:
     try:
         # Or the parent's sockets and locks would stay open for as long as this runs.
         signal.set_wakeup_fd(-1)
@@ -53,6 +67,8 @@ def _answer(work: Callable[[], object], cpu_seconds: float, pipe: int) -> NoRetu
             signal.signal(each, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
         signal.alarm(_LONGEST_WAIT)
+        if memory:
+            _limit_memory(memory)
         outcome: tuple[object, Exception | None]
         try:
             outcome = work(), None

@@ -72,6 +72,7 @@ def scrape(connection: Connection, totals: Totals) -> Collector:
     metrics = [
         *_health(state, workers, spiders),
         *_sources(state),
+        *_articles(state["articles"], state["now"]),
         *_work(totals.read(connection, state["now"]), spiders),
         *_streams(state["streams"]),
     ]
@@ -109,6 +110,13 @@ def _sources(state: Mapping[str, Any]) -> Iterator[Metric]:
     yield _gauge("held_back_sources", "Due, behind a site's cooldown or delay", "spider", resting)
     late = {(name,): (now - (each["oldest_due"] or now)).total_seconds() for name, each in spiders}
     yield _gauge("oldest_overdue_seconds", "How long the oldest has been due", "spider", late)
+
+
+def _articles(articles: Row, now: datetime) -> Iterator[Metric]:
+    yield _gauge("queued_articles", "Articles still to be fetched", "", {(): articles["queued"]})
+    yield _gauge("due_articles", "The backlog of articles", "", {(): articles["due"]})
+    late = (now - (articles["oldest_due"] or now)).total_seconds()
+    yield _gauge("articles_overdue_seconds", "How long the oldest has been due", "", {(): late})
 
 
 def _work(sums: Sums, spiders: list[str]) -> Iterator[Metric]:

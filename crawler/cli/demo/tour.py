@@ -52,8 +52,12 @@ def run_tour(postgres_bin: Path | None) -> None:
         web.fare = "5.00"
         web.headlines.append("Regatta this weekend")
         web.server_is_mended = True
+        step("add", web.url("news.rss"), "--articles")
         step("retry", *map(web.url, ("news.rss", "tides.atom", "log.json", "crashes", "fares")))
         step("crawl", "feeds", "-o", "-:jsonl")
         step("crawl", "pages", "-o", "-:jsonl")
+
+        print("The feed gave only the new story's headline, so its article is fetched.\n")
+        step("crawl", "articles", "-o", "-:jsonl")
         step("sources")
     print(f"The scratch database is gone. Next: {program()} crawl feeds -a add=YOUR_FEED_URL")

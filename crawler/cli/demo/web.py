@@ -25,6 +25,12 @@ _ROBOTS = "User-agent: *\nDisallow: /staff\nSitemap: /sitemaps.xml\n"
 _INDEX = """<sitemapindex><sitemap><loc>/news.xml</loc></sitemap>
 <sitemap><loc>/lost.xml</loc></sitemap></sitemapindex>"""
 _URL = "<url><loc>/news/{0}</loc><lastmod>2026-06-0{0}</lastmod></url>"
+_STORY = """<html lang="en"><head><title>{0}</title><meta name="author" content="Harbour Office">
+</head><body><nav><a href="/">Home</a></nav><article><h1>{0}</h1>
+<p>The harbour office confirmed it this morning. Boats should keep clear of the north pier, where
+the crews will gather from nine, and visitors can watch from the lighthouse steps.</p>
+<p>The ferry runs to its usual timetable all weekend, and the shop on the quay opens early.</p>
+</article><footer>All rights reserved</footer></body></html>"""
 _FARES = "<html><title>Fares</title><nav>Home</nav><main><p>A crossing costs {}.</p></main></html>"
 
 
@@ -79,6 +85,8 @@ class _Handler(BaseHTTPRequestHandler):
             case "/news.xml":
                 urls = "".join(_URL.format(n + 1) for n in range(len(web.headlines)))
                 self._reply(200, f"<urlset>{urls}</urlset>")
+            case "/news/1" | "/news/2" | "/news/3":
+                self._reply(200, _STORY.format(web.headlines[int(self.path[-1]) - 1]))
             case "/fares":
                 self._reply(200, _FARES.format(web.fare))
             case "/hangs":

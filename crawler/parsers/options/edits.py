@@ -58,7 +58,10 @@ def edited(stored: Mapping[str, Any], edits: Iterable[Edit]) -> Edited:
     """What no edit names is kept, even if it is bad or only a later build knows it."""
     before = _without_nulls({name: _as_read(name, value) for name, value in stored.items()})
     options, missing = dict(before), {}
-    for edit in edits:
+    edits = list(edits)
+    removed = {edit.option for edit in edits if edit.value is None}
+    wider = [Edit(name, None) for name, option in OPTIONS.items() if option.widens in removed]
+    for edit in (*wider, *edits):
         option, value = OPTIONS[edit.option], edit.value
         members = _members(options.get(option.name))
         key = edit.key and _as_in(members, edit.key, option)

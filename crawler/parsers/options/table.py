@@ -46,6 +46,8 @@ class Option:
     fold: Callable[[str], str] = str
     # What exports have where it is not set.
     absent: object = None
+    # Removing the option of this name removes it too, unless it is given at the same time.
+    widens: str | None = None
 
     def edits(self, given: object) -> tuple[Edit, ...]:
         """Raises ValueError with the rest of a sentence that starts with the option's name."""
@@ -62,6 +64,10 @@ def _is_polled(spider: str) -> bool:
 
 def _is_pages(spider: str) -> bool:
     return spider == "pages"
+
+
+def _lists_articles(spider: str) -> bool:
+    return spider in ("feeds", "sitemaps")
 
 
 _ALL = (
@@ -156,6 +162,27 @@ _ALL = (
         repeats=True,
         applies_to=_is_pages,
         absent=[],
+    ),
+    Option(
+        name="articles",
+        flag="articles",
+        metavar=None,
+        help="fetch the page behind each new entry or URL",
+        read=readers.switch,
+        effect=ChangeEffect.NONE,
+        applies_to=_lists_articles,
+        absent=False,
+    ),
+    Option(
+        name="all_articles",
+        flag="all-articles",
+        metavar=None,
+        help="as --articles, and for the backfill and the stored records too",
+        read=readers.switch,
+        effect=ChangeEffect.NONE,
+        applies_to=_lists_articles,
+        absent=False,
+        widens="articles",
     ),
     Option(
         name="options",

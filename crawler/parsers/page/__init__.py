@@ -28,10 +28,23 @@ def parse_page(body: bytes, url: str, content_type: str | None = None) -> PageTe
     """Read a page. Equal bytes give equal text, whatever `url`. Raises only `UnreadablePage`."""
     if len(body) > LARGEST_PAGE:
         raise UnreadablePage(f"over the limit of {LARGEST_PAGE // 2**20} MiB")
-    if _PDF.match(body):
+    if is_pdf(body):
         from crawler.parsers.page.pdf import read_pdf
 
         return read_pdf(body)
+    body = as_utf8(body, content_type)
+    if is_html(body, content_type):
+        return read_html(body.replace(b"\0", b""))
+    # No character is over four bytes long, so what this slice cuts is refused in any case.
+    return PageText(None, tidy_lines(body[: 4 * MAX_CHARACTERS + 4].decode(errors="replace")))
+
+
+def is_pdf(body: bytes) -> bool:
+    return bool(_PDF.match(body))
+
+
+def as_utf8(body: bytes, content_type: str | None) -> bytes:
+    """Raises `UnreadablePage` for a body that is not text."""
     if _IMAGE.match(body):
         raise UnreadablePage("an image, not a page")
     if _ARCHIVE.match(body):
@@ -41,10 +54,7 @@ def parse_page(body: bytes, url: str, content_type: str | None = None) -> PageTe
     is_document = _HTML_DOCUMENT.match(opening)
     if not is_document and len(_CONTROL.findall(opening)) > max(2, len(opening) // 20):
         raise UnreadablePage("binary data, not a page")
-    if is_html(body, content_type):
-        return read_html(body.replace(b"\0", b""))
-    # No character is over four bytes long, so what this slice cuts is refused in any case.
-    return PageText(None, tidy_lines(body[: 4 * MAX_CHARACTERS + 4].decode(errors="replace")))
+    return body
 
 
 def is_html(body: bytes, content_type: str | None) -> bool:

@@ -1,0 +1,177 @@
+import json
+
+from tests.support.pdf import pdf
+from tests.support.project import eventually, json_lines
+from tests.support.web import hang, redirect, reply
+
+HTML = {"Content-Type": "text/html; charset=utf-8"}
+TEXT = "The café on the quay opens early, and boats should keep clear of the north pier. " * 5
+STORY = f"""<html lang="en-GB"><head><title>Regatta</title><meta name="author" content="Ann Lee">
+<meta property="article:published_time" content="2024-05-01T10:30:00+02:00"></head><body>
+<nav><a href="/">Home</a></nav><article><h1>Regatta</h1><p>{TEXT}</p></article>
+<footer>All rights reserved</footer></body></html>"""
+story = reply(STORY, headers=HTML)
+ALL = '{"all_articles": true}'
+
+
+def feed(*links):
+    items = "".join(f"<item><title>Teaser</title><link>{link}</link></item>" for link in links)
+    return f"<rss><channel>{items}</channel></rss>"
+
+
+def exported(project, *arguments):
+    return json_lines(project.run("export", "articles", *arguments).stdout)
+
+
+def test_each_kind_of_article_ends_in_a_text_or_an_error(project, web):
+    site, other = web.site(), web.site()
+    site.url("/robots.txt", "User-agent: *\nDisallow: /closed")
+    final = other.url("/story", story)
+    links = {
+        "own": site.url("/own", story),
+        "moved": site.url("/moved", redirect(final)),
+        "pdf": site.url("/paper", pdf(None, "Tide tables")),
+        "image": site.url("/image", reply(b"\x89PNG\r\n", headers={"Content-Type": "image/png"})),
+        "json": site.url("/json", reply("{}", headers={"Content-Type": "application/json"})),
+        "gone": site.url("/gone"),
+        "closed": site.url("/closed", story),
+        "guarded": other.url("/guarded", story, host="127.0.2.1"),
+        "broken": site.url("/broken", reply(status=500)),
+        "slow": other.url("/slow", hang),
+    }
+    url = site.url("/feed", feed(*links.values(), "mailto:ann@example.org"))
+    project.environment["CRAWL_ALLOW_NETWORKS"] = "127.0.1.0/24"
+    project.run("add", url, "--all-articles", "--header", "X-Key: secret", "--timeout", "2s")
+    project.crawl()
+    before = project.source(url)
+    assert json.loads(project.run("status", "--json").stdout)["articles"]["due"] == 10
+
+    done = project.crawl(spider="articles")
+    assert "Fetched 10 articles" in done.stderr
+    assert "Warning" not in done.stderr
+    found = {each["url"]: each for each in done.records}
+    assert found[links["moved"]] == {
+        "source": url,
+        "url": links["moved"],
+        "final_url": final,
+        "title": "Regatta",
+        "author": "Ann Lee",
+        "published": "2024-05-01T08:30:00Z",
+        "language": "en-GB",
+        "text": TEXT.strip(),
+        "error": None,
+        "first_seen": found[links["moved"]]["first_seen"],
+        "backfill": True,
+    }
+    assert [found[links["pdf"]][name] for name in ("title", "text")] == ["Teaser", "Tide tables"]
+    for name, cause in {
+        "image": "cannot read image/png",
+        "json": "only HTML and PDF",
+        "gone": "http-4xx",
+        "closed": "robots-denied",
+        "guarded": "blocked-host",
+    }.items():
+        assert cause in found[links[name]]["error"]
+    assert site.calls_to("/own")[0].headers["x-key"] == b"secret"
+    assert not any("x-key" in call.headers for call in other.calls)
+    assert {each["url"]: each for each in exported(project, "--cursor-file", "c")} == found
+    assert "Articles: 2 queued, 2 retrying." in project.run("status").stdout
+
+    other.url("/slow", story)
+    project.sql("UPDATE article_queue SET failures = 3")
+    assert project.source(url) == before
+    project.run("retry", url)
+    project.crawl(spider="articles")
+    errors = {each["url"]: each["error"] for each in exported(project, "--cursor-file", "c")}
+    assert errors.keys() == {links["broken"], links["slow"]}
+    assert (errors[links["broken"]][:8], errors[links["slow"]]) == ("http-5xx", None)
+    assert (project.count("article_queue"), project.count("sources")) == (0, 1)
+
+
+def test_sources_that_name_one_article_share_one_fetch(project, web):
+    site = web.site()
+    old, new = site.url("/old", story), site.url("/new", story)
+    site.url("/new?utm_source=rss", story)
+    first, late = site.url("/first", feed(old)), site.url("/late", feed(new))
+    sitemap = site.url("/map.xml", f"<urlset><url><loc>{new}</loc></url></urlset>")
+    project.add(first, options='{"articles": true}')
+    project.add(late, tags=["late"])
+    project.add(sitemap, spider="sitemaps", options=ALL, tags=["map"])
+    project.crawl()
+    assert project.count("article_queue") == 0
+    site.url("/first", feed(f"{new}?utm_source=rss#top", old))
+    project.make_due()
+    project.crawl()
+    project.crawl(spider="sitemaps")
+    (article,) = project.crawl(spider="articles").records
+    assert (article["source"], article["backfill"]) == (first, False)
+
+    project.run("add", late, "--all-articles")
+    assert project.crawl(spider="articles").records == []
+    assert [path for path in site.paths() if path.startswith(("/new", "/old"))] == [
+        "/new?utm_source=rss"
+    ]
+    assert exported(project) == [article]
+    assert [each["source"] for each in exported(project, "--tag", "late")] == [late]
+    project.sql("DELETE FROM sources WHERE url = %s", first)
+    assert [(each["source"], each["url"]) for each in exported(project)] == [(sitemap, new)]
+
+
+def test_workers_share_a_backlog_and_give_way_to_a_due_feed(project, web):
+    site = web.site()
+    links = [site.url(f"/{n}", reply(status=410, after=1)) for n in range(200)]
+    url = site.url("/feed", feed(*links))
+    project.add(url, options=ALL)
+    project.crawl()
+    workers = [project.start("crawl", "articles", "-a", "follow=true") for _ in range(2)]
+    eventually(lambda: project.count("articles"))
+    project.make_due()
+    project.crawl()
+    assert len(site.calls_to("/feed")) == 2
+    assert project.count("articles") < 100
+    for link in range(200):
+        site.url(f"/{link}", reply(status=410))
+    eventually(lambda: project.count("articles") == 200)
+    for worker in workers:
+        worker.terminate()
+        worker.wait()
+    asked = [path for path in site.paths() if path[1:].isdigit()]
+    assert len(asked) == len(set(asked))
+    assert site.most_at_once() <= 2
+
+
+def test_a_killed_worker_loses_nothing(project, web):
+    site = web.site()
+    project.add(site.url("/feed", feed(site.url("/story", hang))), options=ALL)
+    project.crawl()
+    worker = project.start("crawl", "articles", CRAWL_LEASE=2)
+    eventually(lambda: site.calls_to("/story"))
+    worker.kill()
+    site.url("/story", reply(status=410))
+    eventually(lambda: not project.count("sites WHERE lease_until > now()"))
+    assert len(project.crawl(spider="articles").records) == 1
+
+
+def test_the_queue_follows_the_options(project):
+    url = "http://127.0.1.1/feed"
+    project.add(url)
+    project.sql("""INSERT INTO entries (source_id, key, digest, id, url, enclosures)
+                   SELECT id, '', '', 'a', 'http://127.0.1.1/a', '[]' FROM sources""")
+    project.run("add", url, "--all-articles")
+    assert project.count("article_queue WHERE backfill") == 1
+    project.run("add", url, "--no-articles")
+    assert (project.count("article_queue"), project.source(url).options) == (0, {})
+    assert "does not apply" in project.refuses("add", url, "--spider", "pages", "--articles")
+    assert "--articles" in project.refuses("add", url, "--spider", "articles", exits=2)
+    assert "--articles" in project.refuses("crawl", "articles", "-a", f"add={url}")
+
+
+def test_schedule_once_fetches_the_articles_that_its_own_jobs_queue(project, web):
+    site = web.site()
+    project.add(site.url("/feed", feed(site.url("/gone"))), options=ALL)
+    project.run("schedule", "--once", "--every", "1s")
+    assert [job.spider for job in project.sql("SELECT * FROM jobs ORDER BY scheduled_at")] == [
+        "feeds",
+        "articles",
+    ]
+    assert project.count("articles") == 1
