@@ -24,7 +24,7 @@ class Command(command.Command):
     moves only once the output is written.
     """
 
-    usage = "entries|urls|pages|comments|sources|SPIDER [options] [SOURCE_URL...]"
+    usage = "entries|urls|pages|articles|comments|sources|SPIDER [options] [SOURCE_URL...]"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)

@@ -21,7 +21,8 @@ OVERTIME = 2
 
 
 class Pruning:
-    def __init__(self, store: DatabaseThread) -> None:
+    def __init__(self, store: DatabaseThread, article_days: float | None = None) -> None:
+        self._article_days = article_days
         self._store = store
         self._resting = asyncio.Event()
         self._task = asyncio.create_task(self._keep_pruning())
@@ -41,7 +42,7 @@ class Pruning:
 
     async def _prune(self) -> None:
         try:
-            while await self._store.run(retention.prune):  # noqa: ASYNC110
+            while await self._store.run(retention.prune, self._article_days):  # noqa: ASYNC110
                 await asyncio.sleep(PAUSE_BETWEEN_BATCHES)
         except DatabaseUnavailable:
             pass  # the real work reports that

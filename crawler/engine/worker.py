@@ -140,7 +140,7 @@ class Worker:
         finally:
             await store.close()
         self.started, self._addition = True, None
-        self._pruning = Pruning(self.new_thread())
+        self._pruning = Pruning(self.new_thread(), self.config.article_days)
         if self.job and (self.options.follow or self._until_idle):
             self._watching = asyncio.create_task(self._end_with_scrapyd())
 

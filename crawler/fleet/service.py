@@ -108,7 +108,9 @@ class Service:
                     name for name, cls in self._spiders.items() if issubclass(cls, SourceSpider)
                 ],
             )
-            pruning = Pruning(DatabaseThread(self._database, DATABASE_PATIENCE))
+            pruning = Pruning(
+                DatabaseThread(self._database, DATABASE_PATIENCE), self._config.article_days
+            )
             rounds = asyncio.create_task(self._keep_dispatching(dispatcher, own_node))
             stopping = asyncio.create_task(self._stopping.wait())
             await asyncio.wait([rounds, stopping], return_when=asyncio.FIRST_COMPLETED)

@@ -38,6 +38,7 @@ class Config:
     recheck: float
     park_after: int
     page_versions: int
+    article_days: float | None
     allowed_networks: tuple[Network, ...]
     heartbeat_interval: float
     lease: float
@@ -69,6 +70,7 @@ class Config:
             recheck=number("CRAWL_RECHECK_DAYS", recheck_days, most=LONGEST_DURATION // DAY) * DAY,
             park_after=whole_number("CRAWL_PARK_AFTER", settings["CRAWL_PARK_AFTER"]),
             page_versions=whole_number("CRAWL_PAGE_VERSIONS", settings["CRAWL_PAGE_VERSIONS"]),
+            article_days=_days("CRAWL_ARTICLE_DAYS", settings["CRAWL_ARTICLE_DAYS"]),
             allowed_networks=tuple(
                 _network(text.strip())
                 for text in settings.getlist("CRAWL_ALLOW_NETWORKS")
@@ -127,6 +129,10 @@ def flag(name: str, value: object) -> bool:
     if text not in {"true", "yes", "on", "1", "false", "no", "off", "0"}:
         raise RevisitError(f"{name} must be true or false, not {value!r}")
     return text in {"true", "yes", "on", "1"}
+
+
+def _days(name: str, value: object) -> float | None:
+    return None if value in (None, "") else number(name, value, most=LONGEST_DURATION // DAY)
 
 
 def _folder(value: str | Path | None) -> Path | None:

@@ -30,6 +30,11 @@ _DELETE_EXPIRED = SQL("""
         SELECT ctid FROM {table} WHERE {column} < now() - %s
         ORDER BY {column} LIMIT %s FOR UPDATE SKIP LOCKED))""")
 
+# Changes are numbered in the order of time, so their index finds the oldest.
+_DELETE_ARTICLES = """
+    DELETE FROM articles WHERE first_seen < now() - %s AND ctid = ANY (ARRAY(
+        SELECT ctid FROM articles ORDER BY change LIMIT %s))"""
+
 _BEGIN_SWEEP = "INSERT INTO sweep SELECT WHERE NOT EXISTS (TABLE sweep) ON CONFLICT DO NOTHING"
 _TAKE_SWEEP = "SELECT after_source FROM sweep WHERE rest_until <= now() FOR UPDATE SKIP LOCKED"
 
@@ -54,13 +59,16 @@ _ADVANCE = "UPDATE sweep SET after_source = %s, batches = batches + %s"
 _REST = "UPDATE sweep SET after_source = 0, batches = 0, rest_until = now() + batches * %s"
 
 
-def prune(connection: Connection) -> bool:
+def prune(connection: Connection, article_days: float | None = None) -> bool:
     """Delete one batch from each table. Returns whether there may be more to delete."""
     more_attempts = _sweep_attempts(connection)
     for table, column, age in _EXPIRING:
         query = _DELETE_EXPIRED.format(table=Identifier(table), column=Identifier(column))
         if connection.execute(query, [age, ROWS_PER_BATCH]).rowcount == ROWS_PER_BATCH:
             return True
+    if article_days:
+        deleted = connection.execute(_DELETE_ARTICLES, [timedelta(article_days), ROWS_PER_BATCH])
+        return more_attempts or deleted.rowcount == ROWS_PER_BATCH
     return more_attempts
 
 

@@ -51,4 +51,5 @@ def test_the_demo_stores_parks_and_leaves_the_user_s_data_alone(project, data_di
     assert "1 ok (1 incomplete), 0 failed. Stored 2 new records" in shown
     assert "robots-denied: 1 source" in shown
     assert '"text": "A crossing costs 5.00."' in shown
+    assert '"text": "The harbour office confirmed it' in shown
     assert not data_dir.exists()

@@ -1,5 +1,6 @@
 import json
 
+from crawler.store.retention import prune
 from tests.support.pdf import pdf
 from tests.support.project import eventually, json_lines
 from tests.support.web import hang, redirect, reply
@@ -175,3 +176,14 @@ def test_schedule_once_fetches_the_articles_that_its_own_jobs_queue(project, web
         "articles",
     ]
     assert project.count("articles") == 1
+
+
+def test_old_articles_are_pruned_only_on_request(project, connection):
+    project.add("http://127.0.1.1/feed")
+    project.sql("""INSERT INTO articles (source_id, key, digest, url, first_seen)
+                   SELECT id, days::text::bytea, '', days, now() - days * interval '1 day'
+                   FROM sources, unnest('{40, 20}'::integer[]) AS days""")
+    prune(connection)
+    assert project.count("articles") == 2
+    project.crawl(spider="articles", CRAWL_ARTICLE_DAYS=30)
+    assert [row.url for row in project.sql("SELECT url FROM articles")] == ["20"]
