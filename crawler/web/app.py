@@ -75,7 +75,7 @@ class Dashboard:
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard])
         app.router.add_get("/", self._overview)
-        app.router.add_get("/search", partial(search_page, self._pages, _page))
+        app.router.add_get("/search", partial(search_page, self._pages))
         app.router.add_get("/sources", self._sources)
         app.router.add_get("/sources/{id:[0-9]{1,18}}", self._source)
         app.router.add_get("/healthz", self._health)

@@ -14,19 +14,15 @@ from crawler.store.database import Connection
 from crawler.store.matching import SEARCHED, check_query
 from crawler.store.searching import RANKED, find_hits
 from crawler.store.sources import Selection
-from crawler.web import queries
+from crawler.web import queries, responses
 from crawler.web.reader import SnapshotReader
 
 PAGE_SIZE = 20
 # Beyond it, more records would be ranked, and the earlier pages would change.
 LAST_PAGE = RANKED // PAGE_SIZE - 1
 
-Respond = Callable[[web.Request, str, dict[str, Any], int], web.Response]
 
-
-async def search_page(
-    reader: SnapshotReader, respond: Respond, request: web.Request
-) -> web.Response:
+async def search_page(reader: SnapshotReader, request: web.Request) -> web.Response:
     asked = {name: queries.text(request.query, name) for name in ("q", "spider", "site", "tag")}
     asked["in"] = queries.choice(request.query, "in", SEARCHED, "")
     asked["order"] = queries.choice(request.query, "order", SEARCH_ORDERS, "date")
@@ -49,7 +45,7 @@ async def search_page(
             context["mistake"] = str(error)
         else:
             context |= await reader.read(partial(_found, asked=asked, page=page))
-    return respond(request, "search.html", context, HTTPStatus.OK)
+    return responses.page(request, "search.html", context)
 
 
 def _found(connection: Connection, asked: Mapping[str, str], page: int) -> dict[str, Any]:
