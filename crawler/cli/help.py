@@ -70,6 +70,12 @@ EXAMPLES = {
         "For a spreadsheet": "export pages --tag prices --format csv",
         "For a feed reader": "export sources --spider feeds --format opml",
     },
+    "notify": {
+        "Tell a chat when a feed mentions a word": "notify add tgram://TOKEN/CHAT --match postgres",
+        "Send batches to a program": "notify add https://example.org/hook --name app --batch 100",
+        "Try it": "notify test app",
+        "Deliver what waits, from cron": "notify run --once",
+    },
     "psql": {"A session": "psql", "One query": "psql -c 'SELECT count(*) FROM entries'"},
 }
 _HEADING = "Examples\n========\n"

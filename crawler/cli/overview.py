@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from crawler.cli.subscribers import subscriber_table
 from crawler.cli.tables import labelled, table
 from crawler.reports.health import state_of
 from crawler.reports.status import STATES, name_of
@@ -57,6 +58,9 @@ def describe(overview: dict[str, Any]) -> Iterator[str]:
         )
     if spiders and not overview["workers"]:
         yield "No worker is running."
+    if overview["subscribers"]:
+        yield ""
+        yield from subscriber_table(overview["subscribers"], now)
     yield from _describe_streams(overview)
     yield from _describe_parked(overview)
     if overview["troubled"]:

@@ -5,7 +5,7 @@ import logging
 import signal
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack, aclosing, closing
 
 import aiohttp
 import psycopg
@@ -21,6 +21,7 @@ from crawler.fleet.dispatcher import Dispatcher
 from crawler.fleet.own_node import OwnNode
 from crawler.fleet.targets import Target
 from crawler.model.config import Config
+from crawler.notify.notifier import Notifier
 from crawler.spider import SourceSpider
 from crawler.store.database import describe
 from crawler.store.thread import DatabaseThread
@@ -108,8 +109,11 @@ class Service:
                     name for name, cls in self._spiders.items() if issubclass(cls, SourceSpider)
                 ],
             )
+            notifier = await stack.enter_async_context(aclosing(Notifier(self._database)))
+            if not self._once:
+                notifier.start()
             pruning = Pruning(DatabaseThread(self._database, DATABASE_PATIENCE))
-            rounds = asyncio.create_task(self._keep_dispatching(dispatcher, own_node))
+            rounds = asyncio.create_task(self._keep_dispatching(dispatcher, own_node, notifier))
             stopping = asyncio.create_task(self._stopping.wait())
             await asyncio.wait([rounds, stopping], return_when=asyncio.FIRST_COMPLETED)
             for task in (rounds, stopping):
@@ -121,7 +125,9 @@ class Service:
             if not rounds.cancelled():
                 rounds.result()
 
-    async def _keep_dispatching(self, dispatcher: Dispatcher, own_node: OwnNode | None) -> None:
+    async def _keep_dispatching(
+        self, dispatcher: Dispatcher, own_node: OwnNode | None, notifier: Notifier
+    ) -> None:
         last_success = time.monotonic()
         while True:
             if own_node:
@@ -136,6 +142,7 @@ class Service:
                 if self._once and not dispatcher.is_busy:
                     break
             await asyncio.sleep(self._every)
+        await notifier.deliver_pending()
         if dispatcher.failures:
             raise RevisitError(f"{counted(dispatcher.failures, 'job')} failed")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from crawler.model.state import Status
 from crawler.policy.stalls import find_stalls
-from crawler.reports import health
+from crawler.reports import health, subscribers
 from crawler.reports.parking import parked_by_one_failure
 from crawler.store import reports, stream_reports, workers
 from crawler.store.database import Connection
@@ -39,6 +39,7 @@ def gather(connection: Connection, folder: Path | None = None) -> dict[str, Any]
     stalls += health.incident_stalls(incidents, now)
     streams = _without_passwords(stream_reports.streams(connection))
     notices = health.notices(spiders, unfinished, streams, stalls, now)
+    subscribed = subscribers.gather(connection)
     troubled = reports.troubled_sources(connection, TROUBLE_SHOWN)
     trouble_count = max((row.pop("total") for row in troubled), default=0)
     return {
@@ -46,7 +47,10 @@ def gather(connection: Connection, folder: Path | None = None) -> dict[str, Any]
         "database": _location(connection, folder),
         "healthy": not stalls,
         "stalls": [health.as_data(stall) for stall in stalls],
-        "notices": [health.as_data(notice) for notice in notices],
+        "notices": [
+            health.as_data(notice) for notice in (*notices, *subscribers.notices(subscribed))
+        ],
+        "subscribers": subscribed,
         "incidents": incidents,
         "spiders": spiders,
         "warnings": sum((each["warnings"] for each in spiders.values()), Counter[str]()),

@@ -74,6 +74,7 @@ def scrape(connection: Connection, totals: Totals) -> Collector:
         *_sources(state),
         *_work(totals.read(connection, state["now"]), spiders),
         *_streams(state["streams"]),
+        *_subscribers(state["subscribers"]),
     ]
     return _Scrape(metrics)
 
@@ -133,6 +134,18 @@ def _streams(streams: list[Row]) -> Iterator[Metric]:
     ):
         samples: Samples = {(row["spider"], row["url"]): row[figure] or 0 for row in streams}
         yield _gauge(f"stream_{name}", meaning, "spider stream", samples)
+
+
+def _subscribers(subscribers: list[Row]) -> Iterator[Metric]:
+    for figure, meaning in (
+        ("backlog", "Events that wait for a subscriber"),
+        ("set_aside", "Events that its receiver kept refusing"),
+        ("failures", "Its tries that have failed in a row"),
+    ):
+        samples: Samples = {(row["name"],): row[figure] for row in subscribers}
+        yield _gauge(f"subscriber_{figure}", meaning, "subscriber", samples)
+    samples = {(row["name"], row["last_error"]): 1 for row in subscribers if row["last_error"]}
+    yield _gauge("subscriber_last_error", "1 while an error stands", "subscriber error", samples)
 
 
 def _gauge(name: str, meaning: str, labels: str, samples: Mapping[Any, float]) -> Metric:
