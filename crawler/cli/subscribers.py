@@ -11,7 +11,7 @@ from crawler.util.times import relative_time
 
 def subscriber_table(subscribed: Sequence[Row], now: datetime) -> Iterator[str]:
     return table(
-        ["SUBSCRIBER", "RECEIVER", "WANTS", "BACKLOG", "SET ASIDE", "DELIVERED", "LAST ERROR"],
+        ["SUBSCRIBER", "RECEIVER", "WANTS", "BACKLOG", "REJECTED", "DELIVERED", "LAST ERROR"],
         (
             [
                 row["name"],

@@ -66,7 +66,7 @@ class Command(command.Command):
         add("--site", "SITE", _site, "only sources on this site; may be repeated", "append")
         add("--spider", "NAME", str, "only sources of this spider; may be repeated", "append")
         for flag, help_ in (
-            ("--json", "add, list: a line of JSON for each subscriber"),
+            ("--json", "add: its name and secret; list: an array"),
             ("--once", "run: try all that is pending; exit 1 if any is left"),
             ("--discard", "rejected: delete them"),
         ):
@@ -153,8 +153,7 @@ class Command(command.Command):
 def _list(connection: Connection, as_json: bool) -> None:
     found = report.gather(connection)
     if as_json:
-        for row in found:
-            print(to_json(row))
+        print(to_json(found, indent=2))
     elif found:
         print("\n".join(subscriber_table(found, reports.now(connection))))
     else:

@@ -10,7 +10,7 @@ from crawler.store.incidents import pardon
 from tests.support.dashboard import add_worker
 from tests.support.project import json_lines
 from tests.support.receivers import subscribe
-from tests.support.web import reply, rss
+from tests.support.web import rss
 
 SOURCE_TYPES = ("source.parked", "source.dead", "source.recovered", "source.warning")
 
@@ -32,15 +32,15 @@ def test_real_crawls_give_signed_events_with_records_as_exported(
     site, flaky = web.site(), web.site()
     url = site.url("/feed", feed(z="Old"))
     project.add(url, tags=["news"])
-    project.add(flaky.url("/feed", "not a feed"))
+    project.add(flaky.url("/feed"), status="retrying", error_count=7, tags=["flaky"])
     added = project.run("notify", "add", hooks.url("all"), "--on", "entry.*", "--json")
     subscribe(connection, "default", hooks.url("default"), batch=10, tags=["news"])
     subscribe(connection, "other", hooks.url("other"), tags=["sport"])
     subscribe(connection, "match", hooks.url("match"), match="zebra")
-    subscribe(connection, "sources", hooks.url("sources"), *SOURCE_TYPES)
+    subscribe(connection, "sources", hooks.url("sources"), *SOURCE_TYPES, tags=["flaky"])
     project.crawl()
     site.url("/feed", feed(a="Ant", b="A zebra", c="Cat", z="Old"))
-    flaky.url("/feed", reply(rss()))
+    flaky.url("/feed", rss("backfill"))
     project.make_due()
     project.crawl()
     subscribe(connection, "late", hooks.url("late"), "entry.new", "entry.changed")
@@ -54,7 +54,7 @@ def test_real_crawls_give_signed_events_with_records_as_exported(
     assert (hooks.taken("default"), len(hooks.to("default"))) == (new, 1)
     assert hooks.taken("late") == [changed, ("entry.changed", "c")]
     assert (hooks.taken("match"), hooks.taken("other")) == ([("entry.new", "b")], [])
-    assert hooks.taken("sources", "status")[:2] == [
+    assert hooks.taken("sources", "status") == [
         ("source.parked", "parked"),
         ("source.recovered", "active"),
     ]
