@@ -24,6 +24,7 @@ SEARCHED = {
         ("title", "summary", "content", "author", "categories"),
         ("published", "updated", "first_seen"),
     ),
+    "articles": Searched(("title", "text", "author"), ("published", "first_seen"), has_copies=True),
     "pages": Searched(("title", "text"), ("changed_at",)),
     "comments": Searched((None, "body", "author"), ("created", "first_seen")),
     "urls": Searched(("news_title", "url"), ("news_date", "lastmod", "first_seen"), False),
