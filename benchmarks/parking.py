@@ -1,67 +1,28 @@
 """What parking costs: the real schedule, simulated over publishing times with random failures."""
 
 import argparse
-import json
-from bisect import bisect_right
 from collections import Counter
-from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
 from random import Random
 
+from benchmarks.harness import traces
 from benchmarks.harness.report import table
-from crawler.model.outcomes import ErrorClass, Failed, Succeeded
-from crawler.model.state import State
-from crawler.policy.schedule import Rules, after_visit
+from benchmarks.harness.traces import WARM_UP
+from crawler.policy.schedule import Rules
 from crawler.util.times import DAY
 
-WINDOW = 20
-WARM_UP = 30 * DAY
 FAILURE_RATES = (0.001, 0.01)
 PARK_AFTER = (1, 3)
-_TIMEOUT = Failed(ErrorClass.TIMEOUT)
-_YEAR_2100 = 4_102_444_800
 
 
 def simulate(
     times: list[float], start: float, rules: Rules, rate: float, random: Random
 ) -> Counter[str]:
     """One feed, until each entry has been fetched or has left it. `times` are in order."""
-    state = State(next_fetch_at=datetime.fromtimestamp(start, UTC))
-    first_scored, passed = bisect_right(times, start + WARM_UP), 0
-    counts: Counter[str] = Counter()
-    while passed < len(times):
-        now = state.next_fetch_at
-        if random.random() < rate:
-            state = after_visit(state, _TIMEOUT, now, rules, random.random())
-            continue
-        published = bisect_right(times, now.timestamp())
-        oldest_new = max(passed, published - WINDOW)
-        counts["lost"] += max(0, oldest_new - max(passed, first_scored))
-        found = times[max(oldest_new, first_scored) : published]
-        counts["late"] += sum(now.timestamp() - each > 2 * DAY for each in found)
-        outcome = Succeeded(records=min(published, WINDOW), new=published - oldest_new)
-        state, passed = after_visit(state, outcome, now, rules, random.random()), published
-    return counts
-
-
-def read_times(path: Path) -> list[list[float]]:
-    feeds = json.loads(path.read_bytes())
-    if not isinstance(feeds, list) or not all(
-        isinstance(feed, list) and all(type(t) in (int, float) and 0 < t < _YEAR_2100 for t in feed)
-        for feed in feeds
-    ):
-        raise ValueError(
-            "it must be a JSON list with a list of Unix times, in seconds, for each feed"
-        )
-    return [sorted(feed) for feed in feeds if feed]
-
-
-def synthetic_times(count: int) -> list[list[float]]:
-    """Four months of feeds that publish at random, from once a month to 100 times a day."""
-    random, days, start = Random(0), 122, datetime(2025, 1, 1, tzinfo=UTC).timestamp()
-    sizes = (round(days * 10 ** random.uniform(-1.5, 2)) for _ in range(count))
-    return [sorted(start + random.uniform(0, days * DAY) for _ in range(size)) for size in sizes]
+    polls = traces.fetches(times, start, rules, random, rate)
+    delays = traces.delays(times, polls, start + WARM_UP)
+    return Counter(lost=delays.count(None), late=sum((each or 0) > 2 * DAY for each in delays))
 
 
 def main() -> None:
@@ -74,10 +35,14 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=10, help="runs of each case (default: 10)")
     options = parser.parse_args()
     try:
-        feeds = read_times(options.times) if options.times else synthetic_times(options.synthetic)
+        feeds = (
+            traces.read_traces(options.times)
+            if options.times
+            else traces.made_up_traces(options.synthetic)
+        )
     except (OSError, ValueError) as error:
         parser.error(f"cannot read {options.times}: {error}")
-    start = min((feed[0] for feed in feeds), default=0)
+    start = traces.first_midnight(feeds)
     if not (entries := sum(time > start + WARM_UP for feed in feeds for time in feed)):
         parser.error(
             f"there is no entry after the first {WARM_UP // DAY} days, which are not scored"

@@ -93,7 +93,7 @@ class Command(command.Command):
             show_progress("")
         if not probed:
             raise KeyboardInterrupt
-        rules = Rules(config.recheck, config.park_after, spider.max_retry_after)
+        rules = Rules(config.recheck, config.park_after, spider.max_retry_after, config.polling)
         scheduled = None if hasattr(spider, "stream_for") else state
         found = {"url": hide_password(source.url), "spider": name, "is_source": bool(source.id)}
         found |= findings(

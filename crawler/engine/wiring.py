@@ -105,7 +105,7 @@ class Wiring:
         else:
             slots = whole_number("CONCURRENT_REQUESTS", settings["CONCURRENT_REQUESTS"])
             frontier = SiteFrontier(worker, self.politeness, outages, slots)
-        rules = Rules(config.recheck, config.park_after, spider.max_retry_after)
+        rules = Rules(config.recheck, config.park_after, spider.max_retry_after, config.polling)
         is_logged = settings["LOG_LEVEL"] in ("DEBUG", 10)
         tally = Tally(stats, self.politeness, is_logged=is_logged)
         amnesty = Amnesty(worker, tally)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from scrapy.settings import BaseSettings
@@ -15,7 +15,15 @@ from scrapy.settings import BaseSettings
 from crawler.errors import RevisitError
 from crawler.util.addresses import Network
 from crawler.util.proxies import ProxyRules, ProxyServer, parse_proxy
-from crawler.util.times import DAY, LONGEST_DURATION
+from crawler.util.times import DAY, LONGEST_DURATION, MINUTE
+
+
+class Polling(NamedTuple):
+    """About how many times as often to poll, and the bounds on an adaptive wait."""
+
+    rate: float = 1
+    shortest: float = 15 * MINUTE
+    longest: float = DAY
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -37,6 +45,7 @@ class Config:
     verifies_tls: bool
     recheck: float
     park_after: int
+    polling: Polling
     allowed_networks: tuple[Network, ...]
     heartbeat_interval: float
     lease: float
@@ -67,6 +76,7 @@ class Config:
             verifies_tls=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
             recheck=number("CRAWL_RECHECK_DAYS", recheck_days, most=LONGEST_DURATION // DAY) * DAY,
             park_after=whole_number("CRAWL_PARK_AFTER", settings["CRAWL_PARK_AFTER"]),
+            polling=_polling(settings),
             allowed_networks=tuple(
                 _network(text.strip())
                 for text in settings.getlist("CRAWL_ALLOW_NETWORKS")
@@ -125,6 +135,17 @@ def flag(name: str, value: object) -> bool:
     if text not in {"true", "yes", "on", "1", "false", "no", "off", "0"}:
         raise RevisitError(f"{name} must be true or false, not {value!r}")
     return text in {"true", "yes", "on", "1"}
+
+
+def _polling(settings: BaseSettings) -> Polling:
+    rate = number("CRAWL_POLL_RATE", settings["CRAWL_POLL_RATE"], most=1000)
+    shortest = number("CRAWL_MIN_INTERVAL", settings["CRAWL_MIN_INTERVAL"])
+    longest = number("CRAWL_MAX_INTERVAL", settings["CRAWL_MAX_INTERVAL"])
+    if shortest > longest:
+        raise RevisitError(
+            f"CRAWL_MIN_INTERVAL ({shortest:g}) must not be above CRAWL_MAX_INTERVAL ({longest:g})"
+        )
+    return Polling(max(rate, 1e-6), shortest, longest)
 
 
 def _folder(value: str | Path | None) -> Path | None:

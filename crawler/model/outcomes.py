@@ -107,6 +107,10 @@ class Succeeded:
     fresh_for: float = 0
     # Its records drop out as new ones come, as a feed's do, so a slow poll can miss some.
     is_window: bool = True
+    # The Unix times of the new records that have one.
+    new_dates: tuple[float, ...] = ()
+    # The Unix times of its earlier records, if the source has no rhythm yet.
+    earlier_dates: tuple[float, ...] = ()
 
 
 Outcome = Failed | Succeeded

@@ -31,6 +31,8 @@ class State:
     incident_count: int = 0
     interval_seconds: int = HOUR
     record_count: int | None = None
+    # What has been learned of when it publishes, as `policy/rhythm.py` packs it.
+    rhythm: bytes | None = None
     pinned: bool = False
     exempt: bool = False
     next_rule: str | None = field(default=None, compare=False)

@@ -83,7 +83,6 @@ def _after_reading(old: State, result: VisitResult, now: datetime, *, had_proble
         ttl = int(min(info.ttl, DAY)) if info.ttl and info.ttl > 0 else None
     return replace(
         old,
-        last_success_at=now,
         read_at=old.read_at if result.http_status == 304 else now,
         format=old.format if reply.unchanged else FORMAT,
         title=title,

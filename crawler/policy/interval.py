@@ -1,33 +1,56 @@
-"""How often to poll a healthy source."""
+"""How long a healthy source waits, so that each fetch saves as much delay as any other.
 
+Records that come at a rate r wait r t²/2 in all during a gap t. With a price p on each fetch, the
+best gap is the square root of 2p/r. Where r varies, a fetch is due when the records that are likely
+to be waiting reach the square root of 2pr: late in a rush, and soon after it.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from crawler.model.config import Polling
 from crawler.model.outcomes import Succeeded
+from crawler.model.state import State
+from crawler.policy.rhythm import EVIDENCE, SLOT, SLOTS, Rhythm
 from crawler.util.times import DAY, HOUR, MINUTE
 
-SHORTEST = HOUR
-LONGEST = DAY
-SHORTEST_WHEN_OVERFLOWING = 15 * MINUTE
-QUIET_GROWTH = 1.25
+FIRST = HOUR
+# The delay, summed over records, that one fetch must save.
+PRICE = 75 * MINUTE
 JITTER = 0.1
+# A feed is fetched before this share of its entries is likely to be new.
+WINDOW_SHARE = 0.5
+_MOST_GUESSES = 24
 
 
-def adapt(interval: int, records_before: int | None, outcome: Succeeded) -> int:
-    """The next interval. It settles at about half the time between a source's new records.
+class Plan(NamedTuple):
+    # The wait before any jitter.
+    interval: int
+    wait: float
+    rule: str
 
-    `records_before` is how many the source held when it was last read; None if it never was.
-    """
-    if records_before is None:
-        wanted = float(interval)
-    elif not outcome.new:
-        wanted = interval * QUIET_GROWTH
-    elif outcome.is_window and records_before and outcome.new == outcome.records:
-        # Records may have come and gone unseen, which outweighs a request to stay away.
-        return max(SHORTEST_WHEN_OVERFLOWING, min(interval, LONGEST) // 2)
-    elif outcome.is_window and interval < SHORTEST and 2 * outcome.new >= (outcome.records or 0):
-        # Any slower and it would overflow again.
-        return max(SHORTEST_WHEN_OVERFLOWING, interval)
+
+def adapt(
+    state: State, outcome: Succeeded, now: float, polling: Polling, chance: float
+) -> tuple[bytes, Plan]:
+    """The source's rhythm after this success, packed, and when to fetch it next."""
+    is_known = state.record_count is not None
+    last = state.last_success_at.timestamp() if state.last_success_at else None
+    last = min(last or now - state.interval_seconds, now)
+    if is_known:
+        stored = Rhythm.unpack(state.rhythm)
+        rhythm = stored or _begin(outcome.earlier_dates, state.interval_seconds, last)
     else:
-        wanted = (interval + interval / (2 * outcome.new)) / 2
-    return round(min(max(wanted, outcome.fresh_for, SHORTEST), LONGEST))
+        rhythm = _begin(outcome.new_dates, None, now)
+    new = outcome.new if is_known else 0
+    if new:
+        rhythm = _learn(rhythm, outcome, last, now)
+    window = state.record_count if outcome.records is None else outcome.records
+    safe = math.inf
+    if outcome.is_window and window:
+        safe = _safe_gap(rhythm, window, new if state.record_count else 0, now - last, now)
+    return rhythm.pack(), _plan(rhythm, outcome.fresh_for, safe, now, polling, chance)
 
 
 def longest_unread(interval: int) -> float:
@@ -35,7 +58,94 @@ def longest_unread(interval: int) -> float:
     return min(max(24 * interval, DAY), 7 * DAY)
 
 
-def spread(interval: int, chance: float) -> float:
-    """The wait for `interval`, jittered by `chance` (0 to 1) so that imports drift apart."""
-    longer = interval * (1 + JITTER * chance)
-    return longer if longer <= LONGEST else LONGEST * (1 - JITTER * chance)
+def _begin(dates: Iterable[float], interval: int | None, now: float) -> Rhythm:
+    """From the dates of a source's records or, failing those, an interval that it has earned."""
+    if dates := [date for date in dates if date <= now]:
+        return Rhythm(min(dates), now).with_records(now, dates)
+    if interval:
+        return Rhythm.steady(2 * PRICE / interval**2, now - 3 * DAY, now)
+    return Rhythm(now, now)
+
+
+def _learn(rhythm: Rhythm, outcome: Succeeded, last: float, now: float) -> Rhythm:
+    """After a fetch that found news. `last` is when the one before it succeeded."""
+    gap = max(now - last, 1)
+    # A date outside the gap does not say when the record appeared.
+    dated = [date for date in outcome.new_dates if last < date <= now]
+    undated: float = outcome.new - len(dated)
+    if not outcome.is_window:
+        # One change may stand for several, and the more so the more were expected.
+        expected = rhythm.rate(now) * gap
+        dated, undated = [], expected / -math.expm1(-expected)
+    parts = min(math.ceil(gap / HOUR), _MOST_GUESSES) if undated else 0
+    guessed = [(now - gap * (part + 0.5) / parts, undated / parts) for part in range(parts)]
+    return rhythm.with_records(now, dated, guessed)
+
+
+def _safe_gap(rhythm: Rhythm, window: int, new: int, gap: float, now: float) -> float:
+    """For a feed that shows `window` entries, of which `new` came in the `gap` up to now."""
+    room = WINDOW_SHARE * window
+    rate = max(next(rhythm.rates(now)), new / max(gap, 1) if new >= room else 0)
+    return max(room, 1) / rate
+
+
+def _plan(
+    rhythm: Rhythm, asked: float, safe: float, now: float, polling: Polling, chance: float
+) -> Plan:
+    """`asked` is the wait that the source asks for, and `chance` a random number from 0 to 1."""
+    best = _best_gap(rhythm, PRICE / polling.rate**2, now, polling.longest)
+    asked = min(asked, DAY)
+    if safe < min(max(best, asked), polling.longest):
+        # Records may come and go unseen, which outweighs a request to stay away.
+        wanted, rule = safe, "its records come so fast that a slower poll would miss some"
+    elif asked > best:
+        wanted, rule = asked, "it asks for this wait, through max-age or ttl"
+    else:
+        wanted, rule = best, _habit(rhythm, now, best)
+    interval = min(max(wanted, polling.shortest), polling.longest)
+    wait = interval * (1 + JITTER * chance)
+    if wait > polling.longest:
+        wait = polling.longest * (1 - JITTER * chance)
+    elif wanted == best and sum(rhythm.slots) > EVIDENCE and wait > 2 * SLOT:
+        # The later digits of `chance` are as good as another.
+        near = _after_a_peak(rhythm, now, wait - SLOT / 2) + SLOT * (chance * 1000 % 1)
+        wait = min(max(near, asked), polling.longest)
+    return Plan(max(1, round(interval)), max(wait, polling.shortest), rule)
+
+
+def _best_gap(rhythm: Rhythm, price: float, now: float, longest: float) -> float:
+    gap, waiting, length = 0.0, 0.0, HOUR - now % HOUR
+    for rate in rhythm.rates(now):
+        missing = math.sqrt(2 * price * rate) - waiting
+        if missing < rate * length or gap >= longest:
+            break
+        gap, waiting, length = gap + length, waiting + rate * length, HOUR
+    return min(gap + max(0, missing) / rate, longest)
+
+
+def _after_a_peak(rhythm: Rhythm, now: float, wait: float) -> float:
+    """A nearby wait that ends just after the minutes at which it tends to publish."""
+    ahead, aimed = rhythm.head_starts(), now + wait
+
+    def cost(slot: int) -> float:
+        return (slot * SLOT - aimed) ** 2 - wait * ahead[(slot - 1) % SLOTS]
+
+    nearest = round(aimed / SLOT)
+    return min(range(nearest - SLOTS // 2, nearest + SLOTS // 2), key=cost) * SLOT - now
+
+
+def _habit(rhythm: Rhythm, now: float, gap: float) -> str:
+    rate = rhythm.rate(now)
+    if sum(rhythm.hours) < 1:
+        is_new = now - rhythm.since < DAY
+        return "it has shown no habit yet" if is_new else "it has had next to no news lately"
+    unit, name = next((u, n) for u, n in _UNITS if rate * u >= 1.5 or n == "month")
+    habit = f"it has news about {max(2, round(rate * unit)):,} times a {name}"
+    coming = list(zip(range(math.ceil(gap / HOUR)), rhythm.rates(now), strict=False))
+    share = sum(each for _, each in coming) / (len(coming) * rate) if coming else 1
+    if share > 1.3:
+        return f"{habit}, and this is a busy time for it"
+    return f"{habit}, and this is a quiet time for it" if share < 0.7 else habit
+
+
+_UNITS = ((DAY, "day"), (7 * DAY, "week"), (30 * DAY, "month"))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from crawler.model.config import Polling
 from crawler.model.outcomes import (
     SLOW_OR_BROKEN,
     UNCOUNTED,
@@ -39,6 +40,7 @@ class Rules:
     recheck: float = 30 * DAY
     park_after: int = 1
     max_retry_after: float = DAY
+    polling: Polling = Polling()  # noqa: RUF009
 
 
 class _Wait(NamedTuple):
@@ -52,7 +54,7 @@ def after_visit(
     """`chance` is a random number from 0 to 1, for jitter."""
     state, outcome = _spend_patience(state, outcome)
     if isinstance(outcome, Succeeded):
-        state, wait = _succeed(state, outcome, chance)
+        state, wait = _succeed(state, outcome, now, rules, chance)
     else:
         shared = incidents_in_a_row(state.last_error, state.incident_count)
         state = replace(
@@ -104,10 +106,15 @@ def site_cooldown(retry_after: float | None) -> float:
     return min(max(asked, SHORTEST_THROTTLE), LONGEST_COOLDOWN)
 
 
-def _succeed(state: State, outcome: Succeeded, chance: float) -> tuple[State, _Wait]:
-    seconds = state.interval_seconds
-    if not state.pinned:
-        seconds = interval.adapt(seconds, state.record_count, outcome)
+def _succeed(
+    state: State, outcome: Succeeded, now: datetime, rules: Rules, chance: float
+) -> tuple[State, _Wait]:
+    if state.pinned:
+        rhythm, seconds = None, state.interval_seconds
+        wait = _Wait(seconds, "its interval is pinned by --every")
+    else:
+        rhythm, plan = interval.adapt(state, outcome, now.timestamp(), rules.polling, chance)
+        seconds, wait = plan.interval, _Wait(plan.wait, plan.rule)
     state = replace(
         state,
         status=Status.ACTIVE,
@@ -119,15 +126,10 @@ def _succeed(state: State, outcome: Succeeded, chance: float) -> tuple[State, _W
         incident_count=0,
         interval_seconds=seconds,
         record_count=state.record_count if outcome.records is None else outcome.records,
+        last_success_at=now,
+        rhythm=rhythm,
     )
-    if state.pinned:
-        return state, _Wait(seconds, "its interval is pinned by --every")
-    rule = "its interval follows how often it changes"
-    if seconds < interval.SHORTEST:
-        rule = "its records come so fast that a slower poll would miss some"
-    elif seconds <= outcome.fresh_for:
-        rule = "it asks for this wait, through max-age or ttl"
-    return state, _Wait(interval.spread(seconds, chance), rule)
+    return state, wait
 
 
 def _excuse(state: State, outcome: Failed, chance: float) -> tuple[State, _Wait]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from crawler.model.new_source import CarriedState, NewSource
 from crawler.parsers.options import ChangeEffect, Edited, edited, loaded
-from crawler.policy.interval import SHORTEST
+from crawler.policy.interval import FIRST
 from crawler.policy.schedule import Rules
 from crawler.store.database import Connection, scalar
 from crawler.util.times import iso_time
@@ -30,7 +30,7 @@ _INSERT = """
         last_fetched_at, last_success_at, next_fetch_at, own_name, options)
     SELECT url, spider, site, tags, coalesce(exempt, false), coalesce(render, false),
            coalesce(every > 0, false),
-           coalesce(nullif(coalesce(every, interval_seconds), 0), %(shortest)s),
+           coalesce(nullif(coalesce(every, interval_seconds), 0), %(first_interval)s),
            nullif(timeout, 0), coalesce(enabled, true), title,
            CASE WHEN woken THEN 'retrying' ELSE coalesce(status, 'new') END,
            last_error, last_detail, coalesce(error_count, 0), last_fetched_at, last_success_at,
@@ -73,7 +73,7 @@ _CHANGE = """
                coalesce(given.render, old.render) AS render,
                coalesce(given.every > 0, old.pinned) AS pinned,
                CASE WHEN given.every > 0 THEN given.every
-                    WHEN given.every = 0 AND old.pinned THEN %(shortest)s
+                    WHEN given.every = 0 AND old.pinned THEN %(first_interval)s
                     ELSE old.interval_seconds END AS interval_seconds,
                nullif(coalesce(given.timeout, old.timeout_seconds), 0) AS timeout_seconds
         FROM json_to_recordset(%(batch)s) AS given (url text, spider text, every integer,
@@ -144,7 +144,7 @@ def add_sources(
                 rows.append(_as_row(source, change))
                 added.missing += [(source.url, each) for each in change.missing] if change else []
             as_json = json.dumps(rows, default=iso_time)
-            given = {"batch": as_json, "recheck": recheck, "shortest": SHORTEST}
+            given = {"batch": as_json, "recheck": recheck, "first_interval": FIRST}
             new = connection.execute(_INSERT, given).rowcount
             changed = 0 if new == len(merged) else scalar(connection, _CHANGE, given)
         added.new += new
