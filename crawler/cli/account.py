@@ -19,12 +19,15 @@ def as_text(explanation: Explanation, remedies: list[Remedy]) -> Iterator[str]:
     yield ""
     for paragraph in explanation.paragraphs:
         yield from wrapped(one_line(paragraph, _LONGEST_LINE))
+    for warning in explanation.warnings:
+        yield ""
+        yield from wrapped(one_line("Warning ({kind}): {text}".format(**warning), _LONGEST_LINE))
     yield ""
     yield from labelled((label, one_line(value)) for label, value in _facts(explanation) if value)
     if history.attempts:
         yield ""
         yield from table(
-            ["ATTEMPT", "RESULT", "HTTP", "TOOK", "NEW", "LEFT IT", "DETAIL"],
+            ["ATTEMPT", "RESULT", "HTTP", "TOOK", "NEW", "CHANGED", "LEFT IT", "DETAIL"],
             (
                 [
                     when(each["attempted_at"]),
@@ -32,6 +35,7 @@ def as_text(explanation: Explanation, remedies: list[Remedy]) -> Iterator[str]:
                     each["http_status"],
                     None if each["seconds"] is None else Figure(f"{each['seconds']:.2f} s"),
                     each["new_records"],
+                    each["changed_records"],
                     each["status"],
                     _detail(each),
                 ]

@@ -5,12 +5,15 @@ from itertools import groupby
 from typing import Any
 
 from crawler.cli.tables import Figure, table, wrapped
+from crawler.model.rereading import METADATA
+from crawler.model.state import ABOUT
 from crawler.reports.explanation import COOLING_RULE, meaning_of
 from crawler.reports.probe.timings import PHASES
 from crawler.util.text import counted, one_line
 from crawler.util.times import rough_duration
 
 HOPS_SHOWN = 20
+LINES_SHOWN = 40
 _LONGEST_LINE = 2000
 _NOTICEABLE = 0.001
 
@@ -27,7 +30,15 @@ def report(found: dict[str, Any]) -> Iterator[str]:
     yield ""
     yield from _paragraph(_result(found))
     for record in found["sample"]:
-        yield "  " + one_line(_glimpse(record), 160)
+        if found["spider"] == "pages":
+            yield from _page(record, found["compared"])
+        else:
+            yield "  " + one_line(_glimpse(record), 160)
+        if metadata := _labelled(record, METADATA):
+            yield "    " + one_line("; ".join(metadata), 160)
+    if about := _labelled(found, ABOUT):
+        yield ""
+        yield from (one_line(line, 160) for line in about)
     if found["failed_parts"]:
         yield ""
         rows = (part.values() for part in found["failed_parts"])
@@ -97,10 +108,35 @@ def _paragraph(sentences: Iterator[str]) -> list[str]:
     return wrapped(one_line(" ".join(sentences), _LONGEST_LINE))
 
 
+def _page(record: dict[str, Any], compared: str | None) -> Iterator[str]:
+    yield from _excerpt(record["text"] if compared is None else compared)
+    if compared is not None:
+        yield "What --ignore-text matches is left out above, as it is of the comparison."
+    if record["diff"]:
+        yield from ("", "Against the stored version:")
+        yield from _excerpt(record["diff"])
+
+
+def _excerpt(text: str) -> Iterator[str]:
+    lines = [line for line in text.split("\n") if line.strip()]
+    for line in lines[:LINES_SHOWN]:
+        yield "  " + " " * line.startswith(" ") + one_line(line, 160)
+    if len(lines) > LINES_SHOWN:
+        yield f"  and {counted(len(lines) - LINES_SHOWN, 'more line')}, which --json has"
+
+
 def _glimpse(record: dict[str, Any]) -> str:
     telling = ("published", "lastmod", "created", "title", "text", "body", "url")
     shown = [str(record[name]) for name in telling if record.get(name)]
     return " | ".join(shown or (f"{k}: {v}" for k, v in record.items() if v is not None))
+
+
+def _labelled(values: dict[str, Any], names: tuple[str, ...]) -> list[str]:
+    given = {name: value for name in names if (value := values.get(name)) not in (None, [])}
+    return [
+        f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else value}"
+        for name, value in given.items()
+    ]
 
 
 def _milliseconds(seconds: float | None) -> Figure | None:

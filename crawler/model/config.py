@@ -46,6 +46,7 @@ class Config:
     recheck: float
     park_after: int
     polling: Polling
+    page_versions: int
     allowed_networks: tuple[Network, ...]
     heartbeat_interval: float
     lease: float
@@ -77,6 +78,7 @@ class Config:
             recheck=number("CRAWL_RECHECK_DAYS", recheck_days, most=LONGEST_DURATION // DAY) * DAY,
             park_after=whole_number("CRAWL_PARK_AFTER", settings["CRAWL_PARK_AFTER"]),
             polling=_polling(settings),
+            page_versions=whole_number("CRAWL_PAGE_VERSIONS", settings["CRAWL_PAGE_VERSIONS"]),
             allowed_networks=tuple(
                 _network(text.strip())
                 for text in settings.getlist("CRAWL_ALLOW_NETWORKS")

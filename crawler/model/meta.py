@@ -18,7 +18,6 @@ TIMEOUT = "revisit_timeout"
 ON_BEHALF_OF = "revisit_on_behalf_of"
 # Its name is looked up even if the answer is cached.
 FRESH_LOOKUP = "revisit_fresh_lookup"
-INSECURE_HOST = "revisit_insecure_host"
 # While it is downloaded: its headers as they were before its source's own were added.
 PLAIN_HEADERS = "revisit_plain_headers"
 
@@ -53,6 +52,8 @@ REPLY = "revisit_reply"
 BARE_HTML = "revisit_bare_html"
 # The address of a frame that should have been written in, and did not arrive.
 MISSING_FRAME = "revisit_missing_frame"
+# The feeds that have each named the next as their new address, on the way to this request.
+TRAIL = "revisit_trail"
 
 # What a follow-up must not inherit when it is given its parent's `meta`.
 OF_ONE_LEG = (

@@ -24,6 +24,13 @@ class Reply:
     stubs: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Move(SourceInfo):
+    """The source has moved for good. What follows replaces all that its old address gave."""
+
+    to: str
+
+
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Result:
     source: Source
@@ -67,6 +74,9 @@ class VisitResult(Result):
     # How many records its parts have stored.
     new_in_parts: int = 0
     changed_in_parts: int = 0
+    # How many records the parts that were parsed hold, and how many parts were not parsed.
+    records_in_parts: int = 0
+    unread_parts: int = 0
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False, kw_only=True)

@@ -1,10 +1,14 @@
 """What the store holds of a source."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
 from crawler.util.times import HOUR
+
+# What a source says of itself beside its title: fields of `SourceInfo`, and columns of `sources`.
+ABOUT = ("description", "language", "image", "home_url")
 
 
 class Status(StrEnum):
@@ -43,9 +47,17 @@ class State:
     last_success_at: datetime | None = None
     lost_leases: int = 0
 
+    warnings: Sequence[str] = ()
+    # A `Signs`, as text.
+    signs: str | None = None
+
     # What its last good read left.
     read_at: datetime | None = None
     title: str | None = None
+    description: str | None = None
+    language: str | None = None
+    image: str | None = None
+    home_url: str | None = None
     ttl_seconds: int | None = None
     etag: str | None = None
     last_modified: str | None = None

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
-from crawler.items import Page, SitemapUrl
+from crawler.items import Entry, Page, SitemapUrl, SourceInfo
 from crawler.model.decisions import Attempt, Decision, News, PartState
 from crawler.model.outcomes import UNCOUNTED, Failed, Succeeded
 from crawler.model.rereading import FORMAT
 from crawler.model.results import PartResult, Result, StreamResult, VisitResult
-from crawler.model.state import State
+from crawler.model.state import ABOUT, State, Status
 from crawler.policy.schedule import Rules, after_stream_step, after_visit
 from crawler.sources import Validators
 from crawler.util.text import counted, one_line, storable
@@ -17,6 +18,7 @@ from crawler.util.times import DAY
 from crawler.util.urls import site_of
 
 LONGEST_TITLE = 1000
+LONGEST_ABOUT = 4000
 
 
 def decide(
@@ -58,13 +60,16 @@ def _visit(
         last_detail=detail,
         last_fetched_at=now,
         lost_leases=result.lost_leases,
+        # Warnings outlast a passing failure, or each recovery would raise them anew.
+        warnings=() if state.status in (Status.PARKED, Status.DEAD) else old.warnings,
         render_error=old.render_error if error in UNCOUNTED else render_error,
     )
     answer = failure.phase if failure else None, result.http_status, result.seconds
+    changed = news.changed + result.changed_in_parts
     is_whole = result.has_parts and not (failure or problems)
     return Decision(
         state,
-        Attempt(error, detail, state.status, news.new + result.new_in_parts, *answer),
+        Attempt(error, detail, state.status, news.new + result.new_in_parts, *answer, changed),
         tuple(map(_part, result.branches)) if is_whole and not result.must_be_reread else (),
         forgets_old_parts=is_whole,
     )
@@ -74,7 +79,9 @@ def _after_reading(old: State, result: VisitResult, now: datetime, *, had_proble
     source, info, reply = result.source, result.info, result.reply
     # After a problem, the next visit must read the source again even if it has not changed.
     rereads = had_problems or result.must_be_reread or info.found_at
-    validators = Validators() if rereads else reply.validators
+    # So must one that version 1 read, or 304s would keep its records from being filled in.
+    is_unfilled = reply.unchanged and source.last_parsed_by_v1 and old.record_count
+    validators = Validators() if rereads or is_unfilled else reply.validators
     address = info.found_at or reply.moved_to or source.fetch_url or source.url
     fetch_url = None if address == source.url else storable(address)
     title, ttl = old.title, old.ttl_seconds
@@ -84,9 +91,12 @@ def _after_reading(old: State, result: VisitResult, now: datetime, *, had_proble
     return replace(
         old,
         read_at=old.read_at if result.http_status == 304 else now,
-        format=old.format if reply.unchanged else FORMAT,
+        format=old.format
+        if reply.unchanged or _leaves_v1_entries(result, had_problems)
+        else FORMAT,
         title=title,
         ttl_seconds=ttl,
+        **({} if reply.unchanged else _about(info)),
         etag=validators.etag,
         last_modified=validators.last_modified,
         body_hash=validators.body_hash,
@@ -94,6 +104,18 @@ def _after_reading(old: State, result: VisitResult, now: datetime, *, had_proble
         fetch_url=fetch_url,
         discovered=old.discovered if source.fetch_url else bool(info.found_at),
     )
+
+
+def _about(info: SourceInfo) -> dict[str, Any]:
+    given = {name: getattr(info, name) or "" for name in ABOUT}
+    return {name: storable(str(text))[:LONGEST_ABOUT] or None for name, text in given.items()}
+
+
+def _leaves_v1_entries(result: VisitResult, had_problems: bool) -> bool:
+    """A feed that came empty or in part may still bring back entries that version 1 stored."""
+    if not result.source.last_parsed_by_v1 or result.has_parts:
+        return False
+    return not result.records or (had_problems and isinstance(result.records[0], Entry))
 
 
 def _success(state: State, result: VisitResult, news: News) -> Succeeded:

@@ -17,7 +17,7 @@ from crawler.util.times import DAY, HOUR, MINUTE
 
 FIRST = HOUR
 # The delay, summed over records, that one fetch must save.
-PRICE = 75 * MINUTE
+PRICE = 79 * MINUTE
 JITTER = 0.1
 # A feed is fetched before this share of its entries is likely to be new.
 WINDOW_SHARE = 0.5

@@ -19,7 +19,7 @@ _LOGIN = "://[^/?#]*@"
 
 STATES = (
     *("new", "active", "retrying", "parked", "dead"),
-    *("paused", "due", "failing", "resting", "troubled"),
+    *("paused", "due", "failing", "resting", "troubled", "warned"),
 )
 ORDERS = ("added", "newest", "next", "fetched", "failures")
 _TABLES = ("entries", "urls", "pages", "comments", "records")
@@ -46,6 +46,7 @@ _PAGE = SQL("""
                         ELSE own_name END AS seen_name) AS derived
         WHERE (%(spider)s = '' OR spider = %(spider)s)
           AND (%(error)s = '' OR last_error = %(error)s)
+          AND (%(warning)s = '' OR %(warning)s = ANY (warnings))
           AND (%(site)s = '' OR site = %(site)s)
           AND (%(tag)s = '' OR %(tag)s = ANY (tags))
           AND CASE %(state)s WHEN '' THEN true
@@ -54,6 +55,7 @@ _PAGE = SQL("""
                              WHEN 'failing' THEN enabled AND last_error IS NOT NULL
                              WHEN 'resting' THEN enabled AND status IN ('parked', 'dead')
                              WHEN 'troubled' THEN is_troubled(sources)
+                             WHEN 'warned' THEN enabled AND warnings <> '{{}}'
                              ELSE enabled AND status = %(state)s END
           AND CASE WHEN %(q)s = '' THEN true
                    WHEN %(is_pattern)s THEN seen_url ~ %(q)s OR seen_title ~ %(q)s
@@ -62,7 +64,7 @@ _PAGE = SQL("""
                      OR strpos(lower(seen_title COLLATE "C"), %(q)s) > 0
                      OR strpos(lower(seen_name COLLATE "C"), %(q)s) > 0 END)
     SELECT id, url, own_name AS name, title, spider, enabled, status, last_error, last_detail,
-           error_count, last_fetched_at, next_fetch_at, rank, total, ahead
+           error_count, last_fetched_at, next_fetch_at, warnings, rank, total, ahead
     FROM (SELECT count(*) AS total, count(*) FILTER (WHERE is_ahead) AS ahead FROM found) AS counts
     LEFT JOIN ((SELECT id, rank FROM found WHERE is_ahead
                 ORDER BY rank {direction}, id {direction} LIMIT %(size)s) AS page
@@ -81,7 +83,7 @@ _LATEST_OF_RECENT = SQL("""
     WHERE source_id = %(id)s ORDER BY change DESC LIMIT %(limit)s""")
 
 _SHOWN = """
-    SELECT heading, url, author, dated, left(text, 5000) AS text, changed_at
+    SELECT heading, url, author, dated, left(text, 5000) AS text, shown.changed_at, more.*
     FROM (SELECT 'entries', ctid, changed_at, title, url, author, coalesce(published, updated),
                  coalesce(summary, content) FROM entries
           UNION ALL SELECT 'urls', ctid, changed_at, news_title, url, NULL,
@@ -92,6 +94,8 @@ _SHOWN = """
           UNION ALL SELECT 'records', ctid, changed_at, id, NULL, NULL, NULL, data::text
                     FROM records)
         AS shown (kind, ctid, changed_at, heading, url, author, dated, text)
+    LEFT JOIN LATERAL (SELECT categories, image, duration, episode, season FROM entries
+                       WHERE kind = 'entries' AND entries.ctid = shown.ctid) AS more ON true
     WHERE kind = %(table)s AND ctid = ANY (%(ctids)s::tid[])
     ORDER BY array_position(%(ctids)s, ctid)"""
 
@@ -104,6 +108,7 @@ class Search:
     state: str = ""
     spider: str = ""
     error: str = ""
+    warning: str = ""
     site: str = ""
     tag: str = ""
     order: str = "added"

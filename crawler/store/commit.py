@@ -2,18 +2,21 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from psycopg.rows import dict_row
 
 from crawler.model.decisions import Decision, News, Receipt
+from crawler.model.page_version import KEPT_VERSIONS
 from crawler.model.results import Result, StreamResult, VisitResult
 from crawler.model.state import State
-from crawler.store import parts, records, streams
+from crawler.store import pages, parts, records, streams
 from crawler.store.database import Connection
 from crawler.store.leases import Leases
-from crawler.store.tables import rows_of
+from crawler.store.tables import PAGES, rows_of
+from crawler.store.warnings import with_warnings
 
 Decide = Callable[[State, Result, News, datetime], Decision]
 
@@ -22,9 +25,11 @@ _LOCK = """
     SELECT id, enabled, now(), next_fetch_at, status, last_error, error_count, broken_count,
            unavailable_count,
            trouble_count, miss_count, interval_seconds, record_count, pinned, exempt, next_rule,
+           warnings, signs,
            last_detail, render_error, last_fetched_at, last_success_at, lost_leases, read_at,
            title, ttl_seconds, etag, last_modified, body_hash, site, fetch_url, discovered,
-           incident, incident_count, format
+           incident, incident_count, format,
+           description, language, image, home_url
     FROM sources WHERE id = ANY (%s) AND lease_owner = %s
     FOR NO KEY UPDATE SKIP LOCKED"""
 
@@ -39,10 +44,13 @@ _UPDATE = """
         unavailable_count = given.unavailable_count,
         trouble_count = given.trouble_count, miss_count = given.miss_count,
         interval_seconds = given.interval_seconds, record_count = given.record_count,
+        warnings = given.warnings, signs = given.signs,
         next_rule = given.next_rule, last_detail = given.last_detail,
         render_error = given.render_error, last_fetched_at = given.last_fetched_at,
         last_success_at = given.last_success_at, lost_leases = given.lost_leases,
         read_at = given.read_at, title = given.title, ttl_seconds = given.ttl_seconds,
+        description = given.description, language = given.language, image = given.image,
+        home_url = given.home_url,
         etag = given.etag, last_modified = given.last_modified, body_hash = given.body_hash,
         site = given.site, fetch_url = given.fetch_url, discovered = given.discovered,
         incident = given.incident, incident_count = given.incident_count,
@@ -53,7 +61,7 @@ _UPDATE = """
 
 _REMEMBER = """
     COPY attempts (source_id, attempted_at, error, detail, status, new_records, phase, http_status,
-                   seconds) FROM STDIN"""
+                   seconds, changed_records) FROM STDIN"""
 
 # It waits for a commit that is still on its way.
 _LAST_COMMIT = "SELECT committed_at FROM workers WHERE id = %s FOR SHARE"
@@ -62,7 +70,14 @@ _LAST_COMMIT = "SELECT committed_at FROM workers WHERE id = %s FOR SHARE"
 class Transaction:
     """Commits results, one for each source at most. It is safe to run again after an error."""
 
-    def __init__(self, leases: Leases, results: Sequence[Result], decide: Decide) -> None:
+    def __init__(
+        self,
+        leases: Leases,
+        results: Sequence[Result],
+        decide: Decide,
+        page_versions: int = KEPT_VERSIONS,
+    ) -> None:
+        self._page_versions = page_versions
         self._worker, self._lease = leases.worker, leases.lease
         self._results = results
         self._decide = decide
@@ -92,7 +107,11 @@ class Transaction:
                 elif isinstance(result, VisitResult) and result.reply.stubs:
                     for row in rows[result]:
                         row.stubs = result.reply.stubs
-            records.write(connection, (row for each in rows.values() for row in each), now)
+            every = [row for each in rows.values() for row in each]
+            records.write(connection, (row for row in every if row.table is not PAGES), now)
+            pages.write(
+                connection, [r for r in every if r.table is PAGES], now, self._page_versions
+            )
             decisions = {}
             for result, state in old.items():
                 fresh = tuple(
@@ -101,6 +120,9 @@ class Transaction:
                 news = records.news_of(rows[result], made[result][1])
                 decisions[result] = self._decide(state, result, news, now)
                 receipts[result] = Receipt(result, decisions[result], news, fresh, now)
+            for result, decision in with_warnings(connection, old, receipts, now).items():
+                decisions[result] = decision
+                receipts[result] = replace(receipts[result], decision=decision)
             self._write(connection, old, decisions, now)
             self._in_doubt = now, receipts
         return receipts

@@ -12,13 +12,16 @@ _SOURCE = """
            render_error, error_count, trouble_count, interval_seconds, pinned, exempt, render,
            timeout_seconds, fetch_url, record_count, added_at, last_fetched_at, last_success_at,
            next_fetch_at, next_rule, lease_owner, lease_until, lost_leases, incident_count,
+           warnings, signs,
            CASE WHEN last_error = 'local' THEN incident END AS incident, now(),
            is_parked_by_one_failure(sources) IS TRUE AS parked_by_one_failure, unavailable_count,
+           description, language, image, home_url,
            own_name AS name, options::text
     FROM sources WHERE id = %(id)s"""
 
 _ATTEMPTS = """
-    SELECT attempted_at, error, detail, phase, http_status, seconds, status, new_records
+    SELECT attempted_at, error, detail, phase, http_status, seconds, status, new_records,
+           changed_records
     FROM attempts WHERE source_id = %(id)s ORDER BY attempted_at DESC LIMIT %(most)s"""
 
 # Not comments: a stream has too many to count, and its position tells more.

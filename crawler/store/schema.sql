@@ -69,7 +69,16 @@ CREATE TABLE sources (
     own_name         text,
     options          jsonb NOT NULL DEFAULT '{}',
     -- The format version that last parsed it. Null for version 1.
-    format           smallint
+    format           smallint,
+    -- What it says of itself.
+    description      text,
+    language         text,
+    image            text,
+    home_url         text,
+
+    -- The kinds of warning that stand, and the JSON from which the policy raises and words them.
+    warnings         text[] NOT NULL DEFAULT '{}',
+    signs            text
 ) WITH (fillfactor = 80);  -- room on the page for lease renewals
 
 -- Hashed, because a b-tree cannot hold a long URL.
@@ -110,6 +119,27 @@ END $$;
 CREATE TRIGGER forget_old_url BEFORE UPDATE OF url ON sources
     FOR EACH ROW WHEN (NEW.url <> OLD.url) EXECUTE FUNCTION forget_old_url();
 
+-- What was seen at another URL, or read with other options, is no ground for a warning.
+CREATE FUNCTION forget_signs() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.warnings := '{}';
+    NEW.signs := NULL;
+    DELETE FROM fingerprints WHERE source_id = NEW.id;
+    RETURN NEW;
+END $$;
+CREATE TRIGGER forget_signs BEFORE UPDATE OF url, options, render ON sources
+    FOR EACH ROW WHEN (NEW.url <> OLD.url OR NEW.render <> OLD.render
+                       OR (NEW.options <> OLD.options AND NEW.body_hash IS NULL))
+    EXECUTE FUNCTION forget_signs();
+
+-- A hash of what each source last held, to find those that hold the same. As an index of
+-- `sources`, it would be written at every poll.
+CREATE TABLE fingerprints (
+    source_id   bigint PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
+    fingerprint bigint
+);
+CREATE INDEX fingerprints_alike ON fingerprints (fingerprint, source_id);
+
 -- A site has a row only while it is leased, cooling or waiting out its delay.
 CREATE TABLE sites (
     site           text PRIMARY KEY,
@@ -130,7 +160,8 @@ CREATE TABLE attempts (
     http_status  smallint,
     seconds      real,
     status       text NOT NULL,
-    new_records  integer NOT NULL
+    new_records  integer NOT NULL,
+    changed_records integer NOT NULL DEFAULT 0
 );
 CREATE INDEX attempts_of_source ON attempts (source_id, attempted_at);
 CREATE INDEX attempts_by_age ON attempts (attempted_at);
@@ -166,6 +197,7 @@ CREATE TABLE parts (
     read_at       timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (source_id, key)
 );
+CREATE INDEX parts_by_key ON parts (key);
 
 -- The last good robots.txt of each origin.
 CREATE TABLE robots (
@@ -212,10 +244,17 @@ CREATE TABLE entries (
     changed_at timestamptz NOT NULL DEFAULT now(),
     change     bigint NOT NULL DEFAULT next_change(),
     format     smallint,
+    -- Null, and not empty, in an entry that was stored before these five were read.
+    categories text[],
+    image      text,
+    duration   integer,
+    episode    integer,
+    season     integer,
     PRIMARY KEY (source_id, key)
 );
 CREATE INDEX entries_changes ON entries (change);
 CREATE INDEX entries_alike ON entries (source_id, likeness);
+CREATE INDEX entries_latest ON entries (source_id, first_seen);
 CREATE INDEX entries_renamed ON entries (source_id, first_key) WHERE first_key IS NOT NULL;
 
 -- Most entries are just long enough to be compressed, and the default method is many times slower.
@@ -256,9 +295,45 @@ CREATE TABLE pages (
     changed_at timestamptz NOT NULL DEFAULT now(),
     change     bigint NOT NULL DEFAULT next_change(),
     format     smallint,
+    diff       text,
+    version    integer NOT NULL DEFAULT 1,
+    masked     text,
+    reading    jsonb,
+    baseline_at timestamptz,
     PRIMARY KEY (source_id, key)
 );
 CREATE INDEX pages_changes ON pages (change);
+
+-- The texts that a page had before its latest.
+CREATE TABLE page_versions (
+    source_id   bigint NOT NULL REFERENCES sources ON DELETE CASCADE,
+    version     integer NOT NULL,
+    seen_at     timestamptz NOT NULL,
+    title       text,
+    text        text NOT NULL,
+    masked      text,
+    reading     jsonb NOT NULL,
+    is_baseline boolean NOT NULL,
+    PRIMARY KEY (source_id, version)
+);
+
+-- The options that shaped a page's text. The first release had only one, and did not note it.
+CREATE FUNCTION reading_of(page pages) RETURNS jsonb IMMUTABLE PARALLEL SAFE
+RETURN coalesce(page.reading, CASE WHEN page.rendered THEN '{"render": true}' ELSE '{}' END::jsonb);
+
+-- The first release knows no versions. What described the text that it replaces must go.
+CREATE FUNCTION forget_old_text() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.version := OLD.version + 1;
+    NEW.diff := NULL;
+    NEW.masked := NULL;
+    NEW.reading := NULL;
+    NEW.baseline_at := NULL;
+    RETURN NEW;
+END $$;
+CREATE TRIGGER forget_old_text BEFORE UPDATE OF change ON pages
+    FOR EACH ROW WHEN (NEW.change <> OLD.change AND NEW.version = OLD.version)
+    EXECUTE FUNCTION forget_old_text();
 
 -- What streams carry.
 CREATE TABLE comments (
@@ -434,6 +509,11 @@ RETURN source.enabled AND source.status = 'parked' AND source.error_count = 1
    AND source.unavailable_count <= 10 AND source.next_fetch_at > now()
    AND source.last_success_at >= source.added_at + interval '7 days';
 
+-- Another source may be called a duplicate of this one.
+CREATE FUNCTION is_an_original(source sources) RETURNS boolean IMMUTABLE PARALLEL SAFE
+RETURN source.enabled AND source.status NOT IN ('parked', 'dead')
+   AND 'duplicate' <> ALL (source.warnings);
+
 -- A long Crawl-delay binds only the spiders that have read it, and so never feeds that are exempt.
 CREATE FUNCTION delay_ends(site sites, spider text) RETURNS timestamptz IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN site.ready_for IS NULL OR spider = ANY (site.ready_for) THEN site.ready_at END;
@@ -467,6 +547,7 @@ RETURN (NOT filters ? 'urls' OR md5(source.url) = ANY (hashes_of(filters['urls']
    AND (NOT filters ? 'statuses' OR source.status = ANY (texts_in(filters['statuses'])))
    AND (NOT filters ? 'errors' OR source.last_error = ANY (texts_in(filters['errors'])))
    AND (NOT filters ? 'tags' OR source.tags && texts_in(filters['tags']))
+   AND (NOT filters ? 'warnings' OR source.warnings && texts_in(filters['warnings']))
    AND (NOT filters ? 'paused' OR NOT source.enabled)
    AND (NOT filters ?| '{failed_since, failed_until}' OR source.last_error IS NOT NULL)
    AND (NOT filters ? 'failed_since'

@@ -7,15 +7,26 @@ from datetime import UTC, datetime
 from typing import Any
 
 from itemadapter import ItemAdapter
+from scrapy.utils.misc import arg_to_iter
 
 from crawler.items import Entry, Page, SitemapUrl
 from crawler.model.comment import Comment
-from crawler.model.rereading import FORMAT, FullerEntry, FullerPage, MisplacedUrl, fields_of
+from crawler.model.page_version import MaskedPage
+from crawler.model.rereading import (
+    FORMAT,
+    METADATA,
+    FullerEntry,
+    FullerPage,
+    MisplacedUrl,
+    fields_of,
+)
+from crawler.parsers.options import reading_of
 from crawler.policy.identity import likeness, without_scheme
 from crawler.sources import Source
 from crawler.store.identity import rekey_entries
+from crawler.store.noise import quieten_dates, quieten_entries
 from crawler.store.records import Row, Table, Values, digest_of, key_of
-from crawler.store.upgrades import follow_rereadings, keep_if_reread
+from crawler.store.upgrades import follow_rereadings, keep_entry_if_reread, keep_if_reread
 from crawler.util.jsonable import jsonable
 from crawler.util.text import storable
 
@@ -24,7 +35,7 @@ def _keep_first_id(row: Row, stored: Values, now: datetime) -> bool:
     """Consumers know the entry by that id, whatever the publisher has called it since."""
     row.values = (stored[0], *row.values[1:])
     row.item = replace(row.item, id=stored[0])
-    return not keep_if_reread(row, stored)
+    return not keep_entry_if_reread(row, stored)
 
 
 def _merge_listings(row: Row, stored: Values, now: datetime) -> bool:
@@ -41,27 +52,27 @@ def _merge_listings(row: Row, stored: Values, now: datetime) -> bool:
     return row.values != stored and not keep_if_reread(row, stored)
 
 
-def _text_changed(row: Row, stored: Values, now: datetime) -> bool:
-    if stored[2] in row.stubs:
-        return False  # stored by a build that did not follow its refresh
-    return row.values[2] != stored[2] and not keep_if_reread(row, stored, slice(2, 3))
-
-
 ENTRIES = Table(
     "entries",
-    ("id", "url", "title", "author", "published", "updated", "summary", "content", "enclosures"),
+    (
+        *("id", "url", "title", "author", "published", "updated", "summary", "content"),
+        *("enclosures", *METADATA),
+    ),
     ("backfill", "likeness", "format"),
     _keep_first_id,
     rekey_entries,
+    quieten_entries,
+    undigested=METADATA,
 )
 URLS = Table(
     "urls",
     ("url", "lastmod", "news_title", "news_date"),
     ("backfill", "format"),
     _merge_listings,
-    follow_rereadings,
+    lambda connection, rows, now: follow_rereadings(connection, rows),
+    quieten_dates,
 )
-PAGES = Table("pages", ("url", "title", "text", "rendered"), ("backfill", "format"), _text_changed)
+PAGES = Table("pages", ("url", "title", "text", "rendered"), ("backfill", "format"))
 RECORDS = Table("records", ("id", "data"), ("backfill",))
 COMMENTS = Table(
     "comments", ("id", "author", "body", "created", "url", "parent", "community", "deleted")
@@ -96,16 +107,14 @@ def _to_row(source: Source, item: Any, backfill: bool) -> Row:
     notes: Values = (backfill, FORMAT)
     if isinstance(item, Entry):
         values = _entry(item)
-        key, digest = key_of(without_scheme(values[0])), digest_of(values[1:])
+        key, digest = key_of(without_scheme(values[0])), digest_of(values[1 : -len(METADATA)])
         notes = (backfill, likeness(values[1], values[2]), FORMAT)
         return Row(ENTRIES, source.id, key, digest, values, item, notes)
     if isinstance(item, SitemapUrl):
         table, name = URLS, storable(str(item.url))
         values = name, _moment(item.lastmod), _text(item.news_title), _moment(item.news_date)
     elif isinstance(item, Page):
-        table, name = PAGES, ""
-        url, text = storable(str(item.url)), storable(str(item.text))
-        values = url, _text(item.title), text, bool(item.rendered)
+        return _page_row(source, item, notes)
     elif isinstance(item, Comment):
         table, name, notes = COMMENTS, item.id, ()
         values = tuple(getattr(item, column) for column in COMMENTS.columns)
@@ -113,6 +122,16 @@ def _to_row(source: Source, item: Any, backfill: bool) -> Row:
         table, values, notes = RECORDS, _record(item), (backfill,)
         name = values[0]
     return Row(table, source.id, key_of(name), digest_of(values), values, item, notes)
+
+
+def _page_row(source: Source, page: Page, notes: Values) -> Row:
+    url, text = storable(str(page.url)), storable(str(page.text))
+    values = url, _text(page.title), text, bool(page.rendered)
+    row = Row(PAGES, source.id, key_of(""), digest_of(values), values, page, notes)
+    row.reading = reading_of(source)
+    if isinstance(page, MaskedPage):
+        row.item, row.masked = Page(**fields_of(page)), storable(page.masked)
+    return row
 
 
 def _fuller_row(source: Source, item: FullerEntry | FullerPage, backfill: bool) -> Row:
@@ -134,6 +153,9 @@ def _entry(entry: Entry) -> Values:
         _text(entry.summary),
         _text(entry.content),
         json.dumps(jsonable(entry.enclosures), ensure_ascii=False) if entry.enclosures else "[]",
+        [storable(str(name)) for name in arg_to_iter(entry.categories) if name is not None],
+        _text(entry.image),
+        *map(_integer, (entry.duration, entry.episode, entry.season)),
     )
 
 
@@ -151,6 +173,11 @@ def _record(item: Any) -> Values:
 
 def _text(value: str | None) -> str | None:
     return None if value is None else storable(str(value))
+
+
+def _integer(value: object) -> int | None:
+    """None for what its column cannot hold, which must not cost the entry."""
+    return int(value) if isinstance(value, int | float) and 0 <= value < 2**31 else None
 
 
 def _moment(value: datetime | None) -> datetime | None:

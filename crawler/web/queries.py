@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from crawler.errors import RevisitError
+from crawler.model.signs import WarningKind
 from crawler.store.browsing import END, ORDERS, START, STATES, Place, Search, without_logins
 from crawler.util.text import storable
 
@@ -27,12 +28,19 @@ def choice(query: Mapping[str, str], name: str, choices: Collection[str], defaul
     return value or default
 
 
+def number(query: Mapping[str, str], name: str) -> int | None:
+    if (value := text(query, name)) and not value.isdecimal():
+        raise BadQuery(f"{name} must be a whole number")
+    return int(value) if value else None
+
+
 def search(query: Mapping[str, str]) -> Search:
     return Search(
         q=without_logins(text(query, "q")),
         state=choice(query, "state", STATES, ""),
         spider=text(query, "spider"),
         error=text(query, "error"),
+        warning=choice(query, "warning", list(WarningKind), ""),
         site=text(query, "site").lower(),
         tag=text(query, "tag"),
         order=choice(query, "order", ORDERS, "added"),
