@@ -64,6 +64,9 @@ class Tally:
             logger.log(level, "source %d: no longer ours, so no outcome", source_id)
             return
         self.add("sources/fetched")
+        if delays := receipt.decision and receipt.decision.delays:
+            self.add("entries/timed", len(delays))
+            self.add("entries/delay_seconds", round(sum(delays)))
         outcome = f"{receipt.news.new} new"
         if failure := result.failure:
             if failure.rebuff and state.last_error == ErrorClass.HTTP_5XX:

@@ -28,7 +28,10 @@ logger = logging.getLogger(__name__)
 # The line must come even when the database does not answer.
 DATABASE_PATIENCE = 10
 _NO_DATABASE = (DatabaseUnavailable, psycopg.Error, TimeoutError)
-_STATS = ("sources/fetched", "parts/fetched", "sources/parked", "records/new")
+_STATS = (
+    *("sources/fetched", "parts/fetched", "sources/parked", "records/new"),
+    *("entries/timed", "entries/delay_seconds"),
+)
 
 
 class Heartbeat:
@@ -94,6 +97,8 @@ class Heartbeat:
             stall_reason=NO_OUTCOME if stalled else None,
             fetched=done["sources/fetched"],
             new_records=done["records/new"],
+            timed_entries=done["entries/timed"],
+            delay_seconds=done["entries/delay_seconds"],
             failures=dict(failed),
             parked=done["sources/parked"],
             backlog=self._backlog.due if self._backlog else 0,

@@ -1,5 +1,6 @@
 """What the policy makes of a result, and what came of storing that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -17,6 +18,10 @@ class News(NamedTuple):
     changed: int = 0
     # A problem for each record that cannot be stored.
     refusals: tuple[str, ...] = ()
+    # Unix times: of the new entries that have a date and, if the source has yet to get a rhythm,
+    # of those that were stored before.
+    dates: tuple[float, ...] = ()
+    earlier_dates: Sequence[float] = ()
 
 
 class Attempt(NamedTuple):
@@ -56,6 +61,8 @@ class Decision:
     # Those that had failed or are long unseen are no longer listed.
     forgets_old_parts: bool = False
     keeps_lease: bool = False
+    # Not written: how long after its date each entry came, if that was since the last success.
+    delays: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """How a visit to a source can end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum
 
@@ -110,7 +111,7 @@ class Succeeded:
     # The Unix times of the new records that have one.
     new_dates: tuple[float, ...] = ()
     # The Unix times of its earlier records, if the source has no rhythm yet.
-    earlier_dates: tuple[float, ...] = ()
+    earlier_dates: Sequence[float] = ()
 
 
 Outcome = Failed | Succeeded

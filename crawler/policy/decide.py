@@ -72,6 +72,7 @@ def _visit(
         Attempt(error, detail, state.status, news.new + result.new_in_parts, *answer, changed),
         tuple(map(_part, result.branches)) if is_whole and not result.must_be_reread else (),
         forgets_old_parts=is_whole,
+        delays=_delays(old, news, now),
     )
 
 
@@ -119,15 +120,27 @@ def _leaves_v1_entries(result: VisitResult, had_problems: bool) -> bool:
 
 
 def _success(state: State, result: VisitResult, news: News) -> Succeeded:
-    # For a page or a sitemap, a change is as much a sign of life as a new record.
+    # For all but a feed's entries, a change is as much a sign of life as a new record.
     in_parts = result.new_in_parts + result.changed_in_parts
-    is_window = not (in_parts or any(isinstance(r, Page | SitemapUrl) for r in result.records[:1]))
+    first = next(iter(result.records), None)
+    is_window = isinstance(first, Entry) or not (
+        result.has_parts or in_parts or news.changed or isinstance(first, Page | SitemapUrl)
+    )
     return Succeeded(
         records=None if result.reply.unchanged else news.records,
         new=news.new if is_window else in_parts + news.new + news.changed,
         fresh_for=max(result.reply.max_age, state.ttl_seconds or 0),
         is_window=is_window,
+        new_dates=news.dates,
+        earlier_dates=news.earlier_dates,
     )
+
+
+def _delays(old: State, news: News, now: datetime) -> tuple[float, ...]:
+    if not (news.dates and old.last_success_at):
+        return ()
+    last, at = old.last_success_at.timestamp(), now.timestamp()
+    return tuple(at - date for date in news.dates if last < date <= at)
 
 
 def _part(result: PartResult) -> PartState:

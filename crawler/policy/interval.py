@@ -17,11 +17,12 @@ from crawler.util.times import DAY, HOUR, MINUTE
 
 FIRST = HOUR
 # The delay, summed over records, that one fetch must save.
-PRICE = 79 * MINUTE
+PRICE = 80 * MINUTE
 JITTER = 0.1
 # A feed is fetched before this share of its entries is likely to be new.
 WINDOW_SHARE = 0.5
 _MOST_GUESSES = 24
+_UNITS = ((DAY, "day"), (7 * DAY, "week"), (30 * DAY, "month"))
 
 
 class Plan(NamedTuple):
@@ -42,13 +43,15 @@ def adapt(
         stored = Rhythm.unpack(state.rhythm)
         rhythm = stored or _begin(outcome.earlier_dates, state.interval_seconds, last)
     else:
-        rhythm = _begin(outcome.new_dates, None, now)
+        carried = None if state.interval_seconds == FIRST else state.interval_seconds
+        rhythm = _begin(outcome.new_dates, carried, now)
     new = outcome.new if is_known else 0
     if new:
         rhythm = _learn(rhythm, outcome, last, now)
     window = state.record_count if outcome.records is None else outcome.records
     safe = math.inf
-    if outcome.is_window and window:
+    # An unchanged answer with one record behind it may be a page's.
+    if outcome.is_window and window and (window > 1 or outcome.records):
         safe = _safe_gap(rhythm, window, new if state.record_count else 0, now - last, now)
     return rhythm.pack(), _plan(rhythm, outcome.fresh_for, safe, now, polling, chance)
 
@@ -60,8 +63,9 @@ def longest_unread(interval: int) -> float:
 
 def _begin(dates: Iterable[float], interval: int | None, now: float) -> Rhythm:
     """From the dates of a source's records or, failing those, an interval that it has earned."""
-    if dates := [date for date in dates if date <= now]:
-        return Rhythm(min(dates), now).with_records(now, dates)
+    if dates := sorted(date for date in dates if date <= now):
+        del dates[: len(dates) // 4]  # a pinned post would make a busy feed look slow
+        return Rhythm(dates[0], now).with_records(now, dates)
     if interval:
         return Rhythm.steady(2 * PRICE / interval**2, now - 3 * DAY, now)
     return Rhythm(now, now)
@@ -85,8 +89,8 @@ def _learn(rhythm: Rhythm, outcome: Succeeded, last: float, now: float) -> Rhyth
 def _safe_gap(rhythm: Rhythm, window: int, new: int, gap: float, now: float) -> float:
     """For a feed that shows `window` entries, of which `new` came in the `gap` up to now."""
     room = WINDOW_SHARE * window
-    rate = max(next(rhythm.rates(now)), new / max(gap, 1) if new >= room else 0)
-    return max(room, 1) / rate
+    usual = max(room, 1) / next(rhythm.rates(now)) if sum(rhythm.hours) > EVIDENCE else math.inf
+    return min(usual, gap * room / new) if new >= room else usual
 
 
 def _plan(
@@ -103,6 +107,9 @@ def _plan(
     else:
         wanted, rule = best, _habit(rhythm, now, best)
     interval = min(max(wanted, polling.shortest), polling.longest)
+    if interval != wanted or interval == polling.longest:
+        bound = "CRAWL_MIN_INTERVAL" if interval > wanted else "CRAWL_MAX_INTERVAL"
+        rule += f"; {bound} bounds the wait"
     wait = interval * (1 + JITTER * chance)
     if wait > polling.longest:
         wait = polling.longest * (1 - JITTER * chance)
@@ -136,16 +143,14 @@ def _after_a_peak(rhythm: Rhythm, now: float, wait: float) -> float:
 
 def _habit(rhythm: Rhythm, now: float, gap: float) -> str:
     rate = rhythm.rate(now)
-    if sum(rhythm.hours) < 1:
-        is_new = now - rhythm.since < DAY
-        return "it has shown no habit yet" if is_new else "it has had next to no news lately"
-    unit, name = next((u, n) for u, n in _UNITS if rate * u >= 1.5 or n == "month")
-    habit = f"it has news about {max(2, round(rate * unit)):,} times a {name}"
+    if now - rhythm.since < DAY and not any(rhythm.hours):
+        return "it has shown no habit yet"
+    counts = ((round(rate * seconds), unit) for seconds, unit in _UNITS)
+    if not (often := next((f"{n:,} times a {unit}" for n, unit in counts if n > 1), None)):
+        return "it seldom has news"
+    habit = f"it has news about {often}"
     coming = list(zip(range(math.ceil(gap / HOUR)), rhythm.rates(now), strict=False))
     share = sum(each for _, each in coming) / (len(coming) * rate) if coming else 1
     if share > 1.3:
         return f"{habit}, and this is a busy time for it"
     return f"{habit}, and this is a quiet time for it" if share < 0.7 else habit
-
-
-_UNITS = ((DAY, "day"), (7 * DAY, "week"), (30 * DAY, "month"))

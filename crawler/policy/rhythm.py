@@ -13,7 +13,7 @@ MEMORY, SHORT_MEMORY = 30 * DAY, DAY
 # A source is taken to be even, until it has had more records than this.
 EVIDENCE = 5
 # With no history, it is as if this many records had come in this long: a first wait of an hour.
-PRIOR_RECORDS, PRIOR_TIME = 0.3, 7 * MINUTE
+PRIOR_RECORDS, PRIOR_TIME = 0.3, 405
 SLOT = 5 * MINUTE
 SLOTS = HOUR // SLOT
 
@@ -74,13 +74,16 @@ class Rhythm(NamedTuple):
         expected = mean * _exposure(now - self.since, SHORT_MEMORY)
         surge = (self.recent * self._kept(now, SHORT_MEMORY) + EVIDENCE) / (expected + EVIDENCE)
         total = sum(hours)
-        # Until a week has been seen, a day with no records may only have been missed.
-        knows_the_week = now - self.since >= 7 * DAY
+        # Until then, an hour or a day with no records may only have been missed.
+        knows_the_day, knows_the_week = now - self.since >= 2 * DAY, now - self.since >= 7 * DAY
         for hour in count(int(now // HOUR)):
-            near = (hours[hour % 24 - 1] + 2 * hours[hour % 24] + hours[(hour + 1) % 24]) / 4
-            of_hour = (24 * near + EVIDENCE) / (total + EVIDENCE)
-            of_day = (days[hour // 24 % 7] + EVIDENCE) / (total / 7 + EVIDENCE)
-            yield mean * surge * of_hour * (of_day if knows_the_week else 1)
+            rate = mean * surge
+            if knows_the_day:
+                near = hours[hour % 24 - 1] + 6 * hours[hour % 24] + hours[(hour + 1) % 24]
+                rate *= (24 * near / 8 + EVIDENCE) / (total + EVIDENCE)
+            if knows_the_week:
+                rate *= (days[hour // 24 % 7] + EVIDENCE) / (total / 7 + EVIDENCE)
+            yield rate
 
     def head_starts(self) -> list[float]:
         """By the end of each slot, how many seconds' worth of records it is ahead of even."""

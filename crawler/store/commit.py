@@ -15,6 +15,7 @@ from crawler.model.state import State
 from crawler.store import pages, parts, records, streams
 from crawler.store.database import Connection
 from crawler.store.leases import Leases
+from crawler.store.rhythms import earlier_dates
 from crawler.store.tables import PAGES, rows_of
 from crawler.store.warnings import with_warnings
 
@@ -25,7 +26,7 @@ _LOCK = """
     SELECT id, enabled, now(), next_fetch_at, status, last_error, error_count, broken_count,
            unavailable_count,
            trouble_count, miss_count, interval_seconds, record_count, pinned, exempt, next_rule,
-           warnings, signs,
+           warnings, signs, rhythm,
            last_detail, render_error, last_fetched_at, last_success_at, lost_leases, read_at,
            title, ttl_seconds, etag, last_modified, body_hash, site, fetch_url, discovered,
            incident, incident_count, format,
@@ -44,7 +45,7 @@ _UPDATE = """
         unavailable_count = given.unavailable_count,
         trouble_count = given.trouble_count, miss_count = given.miss_count,
         interval_seconds = given.interval_seconds, record_count = given.record_count,
-        warnings = given.warnings, signs = given.signs,
+        warnings = given.warnings, signs = given.signs, rhythm = given.rhythm,
         next_rule = given.next_rule, last_detail = given.last_detail,
         render_error = given.render_error, last_fetched_at = given.last_fetched_at,
         last_success_at = given.last_success_at, lost_leases = given.lost_leases,
@@ -99,6 +100,7 @@ class Transaction:
             old, receipts, now = self._lock(connection)
             if not old:
                 return receipts
+            earlier = earlier_dates(connection, old)
             made = {r: rows_of(r.source, r.records, backfill=r.backfill) for r in old}
             rows = {result: made[result][0] for result in old}
             for result in old:
@@ -118,6 +120,8 @@ class Transaction:
                     (r.item, r.first_seen, r.is_backfill) for r in rows[result] if r.first_seen
                 )
                 news = records.news_of(rows[result], made[result][1])
+                if dates := earlier.get(result.source.id):
+                    news = news._replace(earlier_dates=dates)
                 decisions[result] = self._decide(state, result, news, now)
                 receipts[result] = Receipt(result, decisions[result], news, fresh, now)
             for result, decision in with_warnings(connection, old, receipts, now).items():

@@ -15,6 +15,7 @@ from psycopg.adapt import Dumper
 from psycopg.pq import Format
 from psycopg.sql import SQL, Composed, Identifier, Placeholder
 
+from crawler.items import Entry
 from crawler.model.decisions import News
 from crawler.store.database import Connection, scalar
 
@@ -139,7 +140,10 @@ def news_among(connection: Connection, rows: Sequence[Row], now: datetime) -> Ne
 
 def news_of(rows: Sequence[Row], refusals: tuple[str, ...] = ()) -> News:
     new = sum(row.is_new for row in rows)
-    return News(len(rows), new, sum(bool(row.first_seen) for row in rows) - new, refusals)
+    changed = sum(bool(row.first_seen) for row in rows) - new
+    entries = (row.item for row in rows if row.is_new and isinstance(row.item, Entry))
+    dates = tuple(date.timestamp() for each in entries if (date := each.published or each.updated))
+    return News(len(rows), new, changed, refusals, dates)
 
 
 def _by_table(rows: Iterable[Row]) -> dict[Table, list[Row]]:

@@ -78,7 +78,9 @@ CREATE TABLE sources (
 
     -- The kinds of warning that stand, and the JSON from which the policy raises and words them.
     warnings         text[] NOT NULL DEFAULT '{}',
-    signs            text
+    signs            text,
+    -- What has been learned of when it publishes. Null starts it again from its records.
+    rhythm           bytea
 ) WITH (fillfactor = 80);  -- room on the page for lease renewals
 
 -- Hashed, because a b-tree cannot hold a long URL.
@@ -457,6 +459,9 @@ CREATE TABLE heartbeats (
     ids_skipped     numeric(30),
     behind_ids      numeric(30),
     behind_seconds  double precision,
+    -- The new entries whose delay is known, and the sum of those delays.
+    timed_entries   integer NOT NULL DEFAULT 0,
+    delay_seconds   bigint NOT NULL DEFAULT 0,
     PRIMARY KEY (worker_id, reported_at)
 );
 CREATE INDEX heartbeats_by_age ON heartbeats (reported_at);

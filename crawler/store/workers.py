@@ -26,11 +26,12 @@ _BEAT = """
     )
     INSERT INTO heartbeats (worker_id, stalled, fetched, new_records, failures, parked, backlog,
                             overdue_seconds, lag_seconds, heads_found, heads_empty, heads_rejected,
-                            reads, ids_skipped, behind_ids, behind_seconds, outage)
+                            reads, ids_skipped, behind_ids, behind_seconds, outage,
+                            timed_entries, delay_seconds)
     SELECT id, %(stalled)s, %(fetched)s, %(new_records)s, %(failures)s, %(parked)s, %(backlog)s,
            %(overdue_seconds)s, %(lag_seconds)s, %(heads_found)s, %(heads_empty)s,
            %(heads_rejected)s, %(reads)s, %(ids_skipped)s, %(behind_ids)s, %(behind_seconds)s,
-           %(outage)s
+           %(outage)s, %(timed_entries)s, %(delay_seconds)s
     FROM worker"""
 
 _UNFINISHED = """
@@ -71,6 +72,9 @@ class Beat:
     backlog: int
     overdue_seconds: float
     lag_seconds: float
+    # The new entries whose delay is known, and the sum of those delays.
+    timed_entries: int = 0
+    delay_seconds: int = 0
     outage: str | None = None
     streams: StreamFigures | None = None
 

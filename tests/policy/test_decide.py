@@ -78,11 +78,14 @@ def test_a_visit_that_is_given_back_changes_nothing():
 
 
 @pytest.mark.parametrize(
-    ("record", "hours"), [(Entry(id="1"), 5), (Page(url=SOURCE.url, text="Text"), 3)]
+    ("record", "is_sooner"),
+    [(Entry(id="1"), False), (Page(url=SOURCE.url, text="Text"), True), ({"id": "price"}, True)],
 )
-def test_a_change_is_a_sign_of_life_for_a_page_but_not_for_a_feed(record, hours):
-    state = decided(VisitResult(SOURCE, (record,)), News(records=1, changed=1)).state
-    assert state.interval_seconds == hours * 3600
+def test_a_change_is_a_sign_of_life_for_all_but_a_feed(record, is_sooner):
+    quiet, changed = (
+        decided(VisitResult(SOURCE, (record,)), News(records=1, changed=n)).state for n in (0, 1)
+    )
+    assert (changed.interval_seconds < quiet.interval_seconds) == is_sooner
 
 
 @pytest.mark.parametrize(
