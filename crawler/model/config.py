@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from scrapy.settings import BaseSettings
@@ -15,7 +15,15 @@ from scrapy.settings import BaseSettings
 from crawler.errors import RevisitError
 from crawler.util.addresses import Network
 from crawler.util.proxies import ProxyRules, ProxyServer, parse_proxy
-from crawler.util.times import DAY, LONGEST_DURATION
+from crawler.util.times import DAY, LONGEST_DURATION, MINUTE
+
+
+class Polling(NamedTuple):
+    """About how many times as often to poll, and the bounds on an adaptive wait."""
+
+    rate: float = 1
+    shortest: float = 15 * MINUTE
+    longest: float = DAY
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -38,6 +46,7 @@ class Config:
     verifies_tls: bool
     recheck: float
     park_after: int
+    polling: Polling
     page_versions: int
     article_days: float | None
     allowed_networks: tuple[Network, ...]
@@ -72,6 +81,7 @@ class Config:
             verifies_tls=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
             recheck=number("CRAWL_RECHECK_DAYS", recheck_days, most=LONGEST_DURATION // DAY) * DAY,
             park_after=whole_number("CRAWL_PARK_AFTER", settings["CRAWL_PARK_AFTER"]),
+            polling=_polling(settings),
             page_versions=whole_number("CRAWL_PAGE_VERSIONS", settings["CRAWL_PAGE_VERSIONS"]),
             article_days=_days("CRAWL_ARTICLE_DAYS", settings["CRAWL_ARTICLE_DAYS"]),
             allowed_networks=tuple(
@@ -137,6 +147,17 @@ def flag(name: str, value: object) -> bool:
 
 def _days(name: str, value: object) -> float | None:
     return None if value in (None, "") else number(name, value, most=LONGEST_DURATION // DAY)
+
+
+def _polling(settings: BaseSettings) -> Polling:
+    rate = number("CRAWL_POLL_RATE", settings["CRAWL_POLL_RATE"], most=1000)
+    shortest = number("CRAWL_MIN_INTERVAL", settings["CRAWL_MIN_INTERVAL"])
+    longest = number("CRAWL_MAX_INTERVAL", settings["CRAWL_MAX_INTERVAL"])
+    if shortest > longest:
+        raise RevisitError(
+            f"CRAWL_MIN_INTERVAL ({shortest:g}) must not be above CRAWL_MAX_INTERVAL ({longest:g})"
+        )
+    return Polling(max(rate, 1e-6), shortest, longest)
 
 
 def _folder(value: str | Path | None) -> Path | None:

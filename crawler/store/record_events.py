@@ -37,7 +37,7 @@ _NEW = SQL("""
            coalesce({first_change}, record.change) AS _change,
            CASE WHEN {first_change} IS NULL THEN record.changed_at ELSE record.first_seen END AS _at
     FROM sources AS source JOIN {table} AS record ON record.source_id = source.id
-    WHERE is_selected(source, %(filters)s) AND {error} IS NULL AND {matches}
+    WHERE is_selected(source, %(filters)s) AND {error} IS NULL AND {once} AND {matches}
       AND ({first_change} > %(after)s AND {first_change} <= %(upto)s
            OR {first_change} IS NULL AND NOT {backfill}
               AND record.change > %(after)s AND record.change <= %(upto)s)
@@ -90,6 +90,7 @@ def _queries(subscriber: Subscriber, upto: int) -> Iterator[tuple[Export, Compos
             "columns": column_list(has),
             "order": column_list(export.order),
             "matches": matching(export.table, subscriber.match),
+            "once": export.once,
             "first_change": first_change,
             "backfill": Identifier("record", "backfill") if "backfill" in has else Literal(False),
             "error": Identifier("record", "error") if "error" in has else NULL,

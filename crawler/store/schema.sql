@@ -80,7 +80,9 @@ CREATE TABLE sources (
     warnings         text[] NOT NULL DEFAULT '{}',
     signs            text,
     -- It was parked or dead, has left that state, and has not succeeded since.
-    awaits_recovery  boolean NOT NULL DEFAULT false
+    awaits_recovery  boolean NOT NULL DEFAULT false,
+    -- What has been learned of when it publishes. Null starts it again from its records.
+    rhythm           bytea
 ) WITH (fillfactor = 80);  -- room on the page for lease renewals
 
 -- Hashed, because a b-tree cannot hold a long URL.
@@ -626,6 +628,9 @@ CREATE TABLE heartbeats (
     ids_skipped     numeric(30),
     behind_ids      numeric(30),
     behind_seconds  double precision,
+    -- The new entries whose delay is known, and the sum of those delays.
+    timed_entries   integer NOT NULL DEFAULT 0,
+    delay_seconds   bigint NOT NULL DEFAULT 0,
     PRIMARY KEY (worker_id, reported_at)
 );
 CREATE INDEX heartbeats_by_age ON heartbeats (reported_at);
