@@ -9,11 +9,11 @@ from typing import Any
 from scrapy.utils.log import configure_logging
 
 from crawler.cli import command
-from crawler.cli.selection import _site
 from crawler.cli.subscribers import subscriber_table
 from crawler.errors import RevisitError
 from crawler.model.config import Config
 from crawler.model.notifications import DEFAULT_TYPES, LARGEST_BATCH, TYPES, Subscriber, is_webhook
+from crawler.parsers.typed import site_named
 from crawler.reports import subscribers as report
 from crawler.store import outbox, reports, subscribers
 from crawler.store.database import Connection
@@ -63,7 +63,7 @@ class Command(command.Command):
         add("--match", "QUERY", check_query, 'only records with these words, "a phrase", or, -word')
         add("--batch", "N", _batch, "send up to N events at once, as a list")
         add("--tag", "TAG", str, "only sources with this tag; may be repeated", "append")
-        add("--site", "SITE", _site, "only sources on this site; may be repeated", "append")
+        add("--site", "SITE", site_named, "only sources on this site; may be repeated", "append")
         add("--spider", "NAME", str, "only sources of this spider; may be repeated", "append")
         for flag, help_ in (
             ("--json", "add: its name and secret; list: an array"),

@@ -150,8 +150,10 @@ class Committer:
 
     async def _commit(self, batch: list[Result]) -> None:
         """If a batch is refused, its halves are tried, down to the one result that is at fault."""
-        leases, kept = self._worker.leases, self._worker.config.page_versions
-        transaction = self._transaction = self._new_transaction(leases, batch, self._decide, kept)
+        config = self._worker.config
+        transaction = self._transaction = self._new_transaction(
+            self._worker.leases, batch, self._decide, config.page_versions, config.polling.longest
+        )
         try:
             receipts = await self._worker.persist(lambda: self._store.run(transaction.run))
         except DatabaseUnavailable:

@@ -13,7 +13,7 @@ _SKEW = MINUTE
 _MAKING = 5
 
 
-class Move(NamedTuple):
+class DateMove(NamedTuple):
     """A record's date has gone from `old`, which was stored at `stored_at`, to `new`."""
 
     old: datetime
@@ -34,7 +34,7 @@ def is_just_now(date: datetime | None, at: datetime) -> bool:
     return date is not None and -DAY <= (at - date).total_seconds() <= _CACHED
 
 
-def meanings(moves: Sequence[Move], dated: int, now: datetime) -> list[Meaning]:
+def meanings(moves: Sequence[DateMove], dated: int, now: datetime) -> list[Meaning]:
     """What each move means, in a file that lists `dated` stored records with such a date."""
     together = _moved_together(moves, dated, now)
     found = []
@@ -50,7 +50,7 @@ def meanings(moves: Sequence[Move], dated: int, now: datetime) -> list[Meaning]:
     return found
 
 
-def _follows_the_clock(move: Move, now: datetime, *, with_most: bool) -> bool:
+def _follows_the_clock(move: DateMove, now: datetime, *, with_most: bool) -> bool:
     if with_most and is_just_now(move.new, now) and is_just_now(move.old, move.stored_at):
         return True
     # Else both must be the very time of their fetch, in some time zone, and well apart.
@@ -60,7 +60,7 @@ def _follows_the_clock(move: Move, now: datetime, *, with_most: bool) -> bool:
     return is_exact and (with_most or (move.new - move.old).total_seconds() > 2 * _SKEW)
 
 
-def _moved_together(moves: Sequence[Move], dated: int, now: datetime) -> set[Move]:
+def _moved_together(moves: Sequence[DateMove], dated: int, now: datetime) -> set[DateMove]:
     """Those that have gone to one moment, if they are four in five of the file."""
     if len(moves) < 2:
         return set()

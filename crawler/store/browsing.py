@@ -10,6 +10,7 @@ from psycopg.sql import SQL, Composable, Identifier
 
 from crawler.parsers.typed import folded, search_words
 from crawler.store.database import Connection, Row, rows, scalar
+from crawler.store.sources import Selection
 
 PAGE_SIZE = 50
 # No index orders a source's records by age, so these bound the search for its latest.
@@ -126,7 +127,7 @@ class Search:
     order: str = "added"
 
 
-class Place(NamedTuple):
+class PageEdge(NamedTuple):
     """A page begins after this place in the order, or ends before it."""
 
     rank: float
@@ -134,8 +135,8 @@ class Place(NamedTuple):
     backwards: bool = False
 
 
-START = Place(-math.inf, 0)
-END = Place(math.inf, 0, backwards=True)
+START = PageEdge(-math.inf, 0)
+END = PageEdge(math.inf, 0, backwards=True)
 
 
 class SourcesPage(NamedTuple):
@@ -157,7 +158,7 @@ def without_logins(text: str) -> str:
     return re.sub(_LOGIN, "://", text)
 
 
-def find_sources(connection: Connection, search: Search, place: Place) -> SourcesPage:
+def find_sources(connection: Connection, search: Search, place: PageEdge) -> SourcesPage:
     found = _search(connection, search, place, PAGE_SIZE)
     total, ahead = found[0]["total"], found[0]["ahead"]
     if not total:
@@ -181,6 +182,15 @@ def tags_like(connection: Connection, typed: Collection[str]) -> tuple[str, ...]
     return tuple(_stored_like(connection, _TAGS, typed))
 
 
+def selection_like(connection: Connection, search: Search) -> Selection:
+    """The sources of its spider, site and tag, however the names were typed."""
+    return Selection(
+        spiders=_stored_like(connection, _SPIDERS, [search.spider]) if search.spider else None,
+        sites=[search.site] if search.site else None,
+        tags=_stored_like(connection, _TAGS, [search.tag]) if search.tag else None,
+    )
+
+
 def _stored_like(connection: Connection, query: str, typed: Collection[str]) -> list[str]:
     """Compared here, since the server may know the cases of no letters but ASCII's."""
     if not (wanted := set(map(folded, filter(None, typed)))):
@@ -188,7 +198,7 @@ def _stored_like(connection: Connection, query: str, typed: Collection[str]) -> 
     return [name for (name,) in connection.execute(query) if name and folded(name) in wanted]
 
 
-def _search(connection: Connection, search: Search, place: Place, size: int) -> list[Row]:
+def _search(connection: Connection, search: Search, place: PageEdge, size: int) -> list[Row]:
     likes, patterns = [], []
     for spellings in search_words(without_logins(search.q)):
         # LIKE is several times faster, and does for most words.

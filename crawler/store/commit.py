@@ -18,6 +18,7 @@ from crawler.store.leases import Leases
 from crawler.store.rhythms import earlier_dates
 from crawler.store.tables import PAGES, rows_of
 from crawler.store.warnings import with_warnings
+from crawler.util.times import DAY
 
 Decide = Callable[[State, Result, News, datetime], Decision]
 
@@ -79,8 +80,9 @@ class Transaction:
         results: Sequence[Result],
         decide: Decide,
         page_versions: int = KEPT_VERSIONS,
+        longest_wait: float = DAY,
     ) -> None:
-        self._page_versions = page_versions
+        self._page_versions, self._longest_wait = page_versions, longest_wait
         self._worker, self._lease = leases.worker, leases.lease
         self._websub = leases.websub
         self._results = results
@@ -140,7 +142,8 @@ class Transaction:
         if self._websub:
             from crawler.store.pushes import with_pushes  # most crawls need none of it
 
-            for result, decision in with_pushes(connection, receipts, now).items():
+            pushed = with_pushes(connection, receipts, now, self._longest_wait)
+            for result, decision in pushed.items():
                 decisions[result] = decision
                 receipts[result] = replace(receipts[result], decision=decision)
         self._write(connection, old, decisions, now)

@@ -22,6 +22,7 @@ _LIMIT_LOCK_WAITS = SQL("SET lock_timeout = {milliseconds}")
 _WORK = """
     SELECT floor((date_part('epoch', beat.reported_at) - %(start)s) / %(step)s)::integer AS slot,
            spider, sum(fetched) AS fetched, sum(new_records) AS new_records,
+           sum(timed_entries) AS timed_entries, sum(delay_seconds)::bigint AS delay_seconds,
            sum(parked) AS parked, max(backlog) AS backlog, max(behind_seconds) AS behind_seconds,
            bool_or(beat.stalled OR beat.outage IS NOT NULL) AS stalled,
            min(beat.reported_at) AS first_beat, max(beat.reported_at) AS last_beat,

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from crawler.policy.stamps import Meaning, Move, meanings
+from crawler.policy.stamps import DateMove, Meaning, meanings
 from crawler.policy.upgrades import are_same_bytes
 from crawler.policy.url_noise import FeedHosts, steady
 from crawler.store.records import Difference, Row
@@ -38,7 +38,7 @@ def quieten_dates(rows: Sequence[Row], changed: Mapping[Row, Difference], now: d
             for found in changed.values()
             if found.stored[at] and found.fetched[at] and found.stored[at] != found.fetched[at]
         ]
-        moves = [Move(found.stored[at], found.stored_at, found.fetched[at]) for found in moved]
+        moves = [DateMove(found.stored[at], found.stored_at, found.fetched[at]) for found in moved]
         dated = sum(1 for row in rows if row.values[at] and not row.is_new)
         for found, meaning in zip(moved, meanings(moves, dated, now), strict=True):
             if meaning is Meaning.BUILD:

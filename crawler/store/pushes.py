@@ -87,7 +87,7 @@ def taking_pushes(connection: Connection, claimed: list[Source]) -> list[Source]
 
 
 def with_pushes(
-    connection: Connection, receipts: Mapping[Result, Receipt], now: datetime
+    connection: Connection, receipts: Mapping[Result, Receipt], now: datetime, longest: float
 ) -> dict[Result, Decision]:
     """Stores the hubs that were found, and returns the decisions that subscriptions change."""
     ids = [result.source.id for result in receipts]
@@ -106,7 +106,9 @@ def with_pushes(
         elif link:
             old, news = Pushes(**row), receipt.news
             new = 0 if result.backfill else news.new
-            state, pushes = after_fetch(receipt.state, old, now, new=new, changed=news.changed)
+            state, pushes = after_fetch(
+                receipt.state, old, now, new=new, changed=news.changed, longest=longest
+            )
             decisions[result] = replace(receipt.decision, state=state)
             changed += [asdict(pushes) | {"source_id": result.source.id}] * (pushes != old)
     if changed:

@@ -50,7 +50,7 @@ def _sum_beats(connection: Connection, since: datetime, until: datetime) -> Sums
     sums: Sums = Counter()
     work, failures = dashboard.history(connection, since, until - since, slots=1)
     for row in work:
-        for figure in ("fetched", "new_records", "parked"):
+        for figure in ("fetched", "new_records", "parked", "timed_entries", "delay_seconds"):
             sums[figure, row["spider"]] += row[figure]
     for row in failures:
         sums["failed", row["spider"], row["error"]] += row["failed"]
@@ -126,6 +126,8 @@ def _work(sums: Sums, spiders: list[str]) -> Iterator[Metric]:
         ("fetches", "fetched", "Outcomes committed, failures included"),
         ("new_records", "new_records", "Records first seen"),
         ("parkings", "parked", "Failures that left a source parked or dead"),
+        ("timed_entries", "timed_entries", "New entries whose delay could be measured"),
+        ("entry_delay_seconds", "delay_seconds", "Their delays, from publication to our record"),
     ):
         samples: Samples = {(spider,): sums[figure, spider] for spider in spiders}
         yield _family(CounterMetricFamily, name, meaning, "spider", samples)

@@ -19,7 +19,7 @@ from crawler.reports.explanation import Explanation
 from crawler.reports.page_history import PageHistory
 from crawler.reports.remedies import remedies
 from crawler.store import browsing, dashboard, reports, workers
-from crawler.store.browsing import Place, Search
+from crawler.store.browsing import PageEdge, Search
 from crawler.store.database import Connection, Row
 from crawler.store.history import history_of
 from crawler.store.sources import Selection, count_sources
@@ -85,7 +85,7 @@ def current_workers(connection: Connection, now: datetime) -> list[Row]:
     return found
 
 
-def sources(connection: Connection, search: Search, place: Place = browsing.START) -> Context:
+def sources(connection: Connection, search: Search, place: PageEdge = browsing.START) -> Context:
     page = browsing.find_sources(connection, search, place)
     asked = asdict(search)
     return {

@@ -8,7 +8,7 @@ from multidict import MultiDict
 from crawler.errors import RevisitError
 from crawler.model.signs import WarningKind
 from crawler.parsers.typed import site_named
-from crawler.store.browsing import END, ORDERS, START, STATES, Place, Search, without_logins
+from crawler.store.browsing import END, ORDERS, START, STATES, PageEdge, Search, without_logins
 from crawler.util.text import storable
 
 LONGEST_VALUE = 2000
@@ -67,14 +67,14 @@ def search(query: Mapping[str, str]) -> Search:
     )
 
 
-def place(query: Mapping[str, str]) -> Place:
+def place(query: Mapping[str, str]) -> PageEdge:
     """From `after` or `before`, which the links between pages give as RANK_ID."""
     name = "before" if "before" in query else "after"
     if not (value := text(query, name)):
         return END if name == "before" else START
     rank, _, source_id = value.partition("_")
     try:
-        return Place(float(rank), int(source_id), backwards=name == "before")
+        return PageEdge(float(rank), int(source_id), backwards=name == "before")
     except ValueError:
         raise BadQuery(f"{name} is not a place in the list") from None
 

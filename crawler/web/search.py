@@ -1,19 +1,18 @@
 """The search page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import partial
-from http import HTTPStatus
 from typing import Any
 
 import psycopg
 from aiohttp import web
 
 from crawler.reports.search import SEARCH_ORDERS, USUAL_KINDS, results
+from crawler.store.browsing import selection_like
 from crawler.store.database import Connection
 from crawler.store.matching import SEARCHED, check_query
 from crawler.store.searching import RANKED, find_hits
-from crawler.store.sources import Selection
 from crawler.web import queries, responses
 from crawler.web.reader import SnapshotReader
 
@@ -49,19 +48,12 @@ async def search_page(reader: SnapshotReader, request: web.Request) -> web.Respo
 
 
 def _found(connection: Connection, asked: Mapping[str, str], page: int) -> dict[str, Any]:
-    def listed(value: str) -> list[str] | None:
-        return [value] if value else None
-
-    selection = Selection(
-        spiders=listed(asked["spider"]),
-        sites=listed(asked["site"].lower()),
-        tags=listed(asked["tag"]),
-    )
-    kinds, ranked, end = listed(asked["in"]), asked["order"] == "relevance", page * PAGE_SIZE
+    filters = queries.search({name: asked[name] for name in ("spider", "site", "tag")})
+    selection = selection_like(connection, filters)
+    kinds = [asked["in"]] if asked["in"] else USUAL_KINDS
+    ranked, end = asked["order"] == "relevance", page * PAGE_SIZE
     try:
-        hits = find_hits(
-            connection, asked["q"], kinds or USUAL_KINDS, selection, ranked=ranked, limit=end + 1
-        )
+        hits = find_hits(connection, asked["q"], kinds, selection, ranked=ranked, limit=end + 1)
     except psycopg.errors.QueryCanceled:
         return {"is_slow": True}
     return {

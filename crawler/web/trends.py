@@ -39,6 +39,8 @@ class Trends:
     fetched: int
     failed: int
     new_records: int
+    timed_entries: int
+    delay_seconds: int
 
 
 def recent(
@@ -85,6 +87,8 @@ def recent(
         fetched=sum(row["fetched"] for row in work),
         failed=sum(row["failed"] for row in failures),
         new_records=sum(row["new_records"] for row in work),
+        timed_entries=sum(row["timed_entries"] for row in work),
+        delay_seconds=sum(row["delay_seconds"] for row in work),
     )
 
 

@@ -96,6 +96,7 @@ def test_the_overview(dashboard):
     add_beat(project, other, moment, fetched=500, backlog=60, failures='{"timeout": 1, "local": 2}')
     add_beat(project, one, ago(days=3), fetched=9, stalled=True)
     add_beat(project, reader, ago(), fetched=4, new_records=20, behind_seconds=120)
+    add_beat(project, one, ago(hours=2), timed_entries=4, delay_seconds=4800)
     project.sql(
         """INSERT INTO jobs (id, node, spider, started_at, ended_at, failure)
            VALUES ('a', 'n', 'feeds', now(), NULL, NULL), ('b', 'n', 'feeds', NULL, now(), 'lost'),
@@ -103,7 +104,7 @@ def test_the_overview(dashboard):
     )
 
     page = dashboard.page("/")
-    assert texts(page, ".figures dt + dd") == ["8", "3", "1,504", "6", "20", "4"]
+    assert texts(page, ".figures dt + dd") == ["8", "3", "1,504", "6", "20", "20 min", "4"]
     assert tips(page, "Fetches") == [["feeds: 1,500"], ["comments: 4"]]
     assert tips(page, "Failures by class") == [["timeout: 4", "local: 2"]]
     assert tips(page, "Backlog") == [["feeds: 70"]]

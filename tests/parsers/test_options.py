@@ -181,4 +181,4 @@ def test_own_origin(home, url, is_own):
 
 def test_a_cookie_of_the_visit_joins_the_given_ones():
     source = configured(Source(1, URL, "a.test"), {"headers": {"Cookie": "a=1; b=old"}})
-    assert source_headers(source, URL, "b=new; c=3") == {"cookie": "a=1; b=new; c=3"}
+    assert source_headers(source, URL, b"b=new; c=3") == {"cookie": b"a=1; b=new; c=3"}

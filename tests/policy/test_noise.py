@@ -5,7 +5,7 @@ import pytest
 
 from crawler.model.looks import Looks
 from crawler.policy.identity import renamed
-from crawler.policy.stamps import Move, meanings
+from crawler.policy.stamps import DateMove, meanings
 from crawler.policy.url_noise import steady
 
 NOW = datetime(2026, 3, 10, 12, 30, tzinfo=UTC)
@@ -50,7 +50,7 @@ def test_a_mirror_s_name_is_matched_whole():
 
 
 def move(old, new, stored=DAY):
-    return Move(NOW - old, NOW - stored, NOW - new)
+    return DateMove(NOW - old, NOW - stored, NOW - new)
 
 
 AT_ONCE = timedelta(0)

@@ -100,7 +100,8 @@ def test_listings_that_stay_empty_or_fail_are_stalls_and_a_quiet_subreddit_is_no
     reddit.meddle = lambda path, query: answers.get(path)
     reading = follow(project, CRAWL_HEARTBEAT_INTERVAL=1, CRAWL_HEAD_INTERVAL=0.3)
     eventually(lambda: project.count("heartbeats WHERE stalled") >= 3)
-    assert re.search(r"WARNING: comments stalled, .* source 1 .*listing is empty", reading.log())
+    warning = re.compile(r"WARNING: comments stalled, .* source 1 .*listing is empty")
+    eventually(lambda: warning.search(reading.log()))
     found = status(project, exits=1)
     assert [stall["reason"].split()[0] for stall in found["stalls"]] == [ALL, PYTHON, private]
     assert "http-4xx: HTTP 403" in found["stalls"][2]["reason"]

@@ -11,7 +11,7 @@ from crawler.parsers.text import unescape
 
 _LONGEST_EMPTY_HTML = 200
 _MOST_FRAMES = 100
-_FRAME = re.compile(r"""<(?i:iframe|embed|object)(?=\s)((?:="[^"]{0,2048}+"|[^>]){0,1024}+)""")
+_FRAME = re.compile(r"""<(?i:iframe|embed|object)(?=\s)((?>="[^"]{0,2048}+"|[^>]){0,1024}+)""")
 _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++)))?""")
 _PLAYER = re.compile(
     r"//(?:player|embed|videos?)\.|/(?:embed|player|videos?|v)\b|\.(?:mp[34]|webm|mov)\b", re.I

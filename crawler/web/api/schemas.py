@@ -62,7 +62,8 @@ _FIELDS = {
     **_each(_list(_OBJECT), "enclosures attempts commands failed_parts gaps workers warnings"),
     **_each(_list(_OBJECT), "stalls notices incidents most_troubled streams latest_gaps"),
     **_each(_or_null(_OBJECT), "site_state last_run stream websub"),
-    **_each(_OBJECT, "database spiders"),
+    **_each(_list(_OBJECT), "subscribers"),
+    **_each(_OBJECT, "database spiders articles"),
     "status": _TEXT | {"enum": list(map(str, Status))},
 }
 _OF_A_SOURCE = {"id": _WHOLE, "url": _TEXT} | {
@@ -73,7 +74,7 @@ _OF_A_STATUS = {"warnings": _OBJECT, "parked_by_one_failure": _OBJECT}
 
 _STATUS = """
     now database healthy stalls notices incidents spiders warnings workers troubled most_troubled
-    parked_by_one_failure streams latest_gaps"""
+    parked_by_one_failure streams latest_gaps articles subscribers"""
 _EXPLANATION = """
     id url spider site title tags enabled status last_error last_detail render_error error_count
     trouble_count interval_seconds pinned exempt render timeout_seconds fetch_url record_count
