@@ -184,10 +184,13 @@ def tags_like(connection: Connection, typed: Collection[str]) -> tuple[str, ...]
 
 def selection_like(connection: Connection, search: Search) -> Selection:
     """The sources of its spider, site and tag, however the names were typed."""
+
+    def named(query: str, typed: str) -> list[str] | None:
+        return [typed, *_stored_like(connection, query, [typed])] if typed else None
+
+    sites = [search.site] if search.site else None
     return Selection(
-        spiders=_stored_like(connection, _SPIDERS, [search.spider]) if search.spider else None,
-        sites=[search.site] if search.site else None,
-        tags=_stored_like(connection, _TAGS, [search.tag]) if search.tag else None,
+        spiders=named(_SPIDERS, search.spider), sites=sites, tags=named(_TAGS, search.tag)
     )
 
 

@@ -83,3 +83,9 @@ def test_the_search_page(project):
     assert texts(dashboard.page("/search", q="42", **{"in": "records"}), "mark") == ["42"]
     assert "needs a word" in dashboard.page("/search", q="';--").text_content()
     assert not dashboard.page("/search").cssselect(".result")
+    for filters, count in (
+        ({"site": "https://www.B.test/x", "spider": "Pages"}, 1),
+        ({"tag": "A", "in": "comments"}, 1),
+        ({"tag": "none"}, 0),
+    ):
+        assert len(dashboard.page("/search", q="ferry", **filters).cssselect(".result")) == count

@@ -178,3 +178,21 @@ def test_a_stall_and_its_end_are_sent_once_each(project, connection, hooks, deli
         deliver()
     assert hooks.taken("all", "healthy") == [("crawl.stalled", False), ("crawl.recovered", True)]
     assert hooks.to("pages") == []
+
+
+def test_an_article_that_two_sources_name_is_one_event(project, connection, hooks, deliver):
+    project.add("http://a.test/")
+    project.add("http://b.test/", tags=["b"])
+    subscribe(connection, "all", hooks.url("all"))
+    subscribe(connection, "b", hooks.url("b"), tags=["b"], match="zebra")
+    project.sql(
+        """INSERT INTO articles (source_id, key, digest, url, text, error)
+           VALUES (1, 'a', '', 'http://a.test/a', 'A zebra', NULL),
+                  (2, 'a', '', 'http://a.test/a', 'A zebra', NULL),
+                  (2, 'b', '', 'http://a.test/b', NULL, 'http-4xx')"""
+    )
+    assert deliver() == []
+    assert hooks.taken("all", "source") == [("article.new", "http://a.test/")]
+    assert hooks.taken("b", "source") == [("article.new", "http://b.test/")]
+    (found,) = json_lines(project.run("search", "zebra", "--json").stdout)
+    assert found["kind"] == "articles"
