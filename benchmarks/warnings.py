@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.harness.report import table
-from benchmarks.parking import WINDOW, read_times, synthetic_times
+from benchmarks.harness.traces import WINDOW, made_up_traces, read_traces
 from crawler.items import Entry, SourceInfo
 from crawler.model.decisions import News
 from crawler.model.results import Reply, VisitResult
@@ -141,10 +141,10 @@ def main() -> None:
             _report_feeds(options.feeds)
         if options.pages:
             _report_pages(options.pages)
-        times = read_times(options.times) if options.times else []
+        times = read_traces(options.times) if options.times else []
     except (OSError, ValueError) as error:
         parser.error(f"cannot read the files: {error}")
-    if feeds := times + synthetic_times(options.synthetic or 0):
+    if feeds := times + made_up_traces(options.synthetic or 0):
         _report_times(feeds)
 
 

@@ -8,7 +8,8 @@ from random import Random
 import pytest
 
 from benchmarks.harness.blogs import check_entries
-from benchmarks.parking import read_times, simulate
+from benchmarks.harness.traces import read_traces
+from benchmarks.parking import simulate
 from crawler.policy.schedule import Rules
 from tests.support.project import ROOT
 
@@ -66,4 +67,4 @@ def test_a_month_of_parking_loses_all_but_what_the_feed_still_shows(park_after, 
 def test_publishing_times_of_another_shape_are_refused(tmp_path, text):
     (path := tmp_path / "times.json").write_text(text)
     with pytest.raises(ValueError, match="Unix times, in seconds"):
-        read_times(path)
+        read_traces(path)
