@@ -112,13 +112,17 @@ class WatchedDatabase(Database):
 
     def open(self) -> WatchedConnection:
         """Until the first success, what waiting cannot mend is a plain RevisitError."""
-        try:
-            self._end_abandoned()
-            connection = self._dial(WatchedConnection)
-        except DatabaseUnavailable as error:
-            if self._was_reached or isinstance(error, ConnectionLost) or self._is_away(error):
-                raise
-            raise RevisitError(str(error)) from None
+        # Twice, since a server may finish starting between its refusal and our look at it.
+        for is_last in (False, True):
+            try:
+                self._end_abandoned()
+                connection = self._dial(WatchedConnection)
+                break
+            except DatabaseUnavailable as error:
+                if self._was_reached or isinstance(error, ConnectionLost) or self._is_away(error):
+                    raise
+                if is_last or self.embedded:
+                    raise RevisitError(str(error)) from None
         self._was_reached = True
         connection.database, connection.silence = self, self.silence
         connection.tag, connection.opened_at = secrets.randbits(63), time.monotonic()

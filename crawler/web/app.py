@@ -25,7 +25,7 @@ from crawler.web.reader import SnapshotReader
 from crawler.web.rendering import asset
 from crawler.web.responses import page, problem
 from crawler.web.search import search_page
-from crawler.web.sessions import SESSION, Refused, Sessions
+from crawler.web.sessions import SESSION, Forbidden, Sessions
 from crawler.web.writer import ChangeFailed, Writer
 
 logger = logging.getLogger(__name__)
@@ -98,7 +98,7 @@ class Dashboard:
             request[SESSION] = session
         try:
             response = await handler(request)
-        except Refused as error:
+        except Forbidden as error:
             return problem(request, HTTPStatus.FORBIDDEN, "Nothing was changed", str(error))
         except ChangeFailed as error:
             cause = f"{error}. Part of it may have been made, and it is safe to repeat"

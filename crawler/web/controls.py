@@ -18,8 +18,8 @@ from crawler.web.reader import SnapshotReader
 from crawler.web.responses import page, see_other
 from crawler.web.sessions import (
     SESSION,
-    Message,
-    Refused,
+    Flash,
+    Forbidden,
     Removal,
     Session,
     Sessions,
@@ -97,11 +97,11 @@ class Controls:
             path, notes = await self._writer.write(add)
         except RevisitError as error:
             # The form comes back as it was typed, also if the database is at fault.
-            session.messages.append(Message(f"It was not added. {error}.", "bad"))
+            session.messages.append(Flash(f"It was not added. {error}.", "bad"))
             is_ours = isinstance(error, DatabaseUnavailable | ChangeFailed)
             status = HTTPStatus.SERVICE_UNAVAILABLE if is_ours else HTTPStatus.BAD_REQUEST
             return self._source_form(request, form, status)
-        session.messages += map(Message, notes)
+        session.messages += map(Flash, notes)
         return see_other(request, path)
 
     def _source_form(
@@ -151,15 +151,15 @@ class Controls:
 
     async def _checked_form(self, request: web.Request) -> tuple[Session, MultiDict[str]]:
         if not (session := request.get(SESSION)):
-            raise Refused("you are not signed in, or the dashboard has restarted since")
+            raise Forbidden("you are not signed in, or the dashboard has restarted since")
         form = await self._own_form(request)
         if not is_same(form.get("form_key", ""), session.form_key):
-            raise Refused("the form is not of this sign-in: load its page again")
+            raise Forbidden("the form is not of this sign-in: load its page again")
         return session, form
 
     async def _own_form(self, request: web.Request) -> MultiDict[str]:
         if is_from_elsewhere(request):
-            raise Refused("the request came from another site")
+            raise Forbidden("the request came from another site")
         return queries.form(await request.read())
 
 
@@ -172,5 +172,5 @@ def _change(action: str, ids: list[int], typed_tags: str) -> Callable[[Connectio
 
 
 def _tell(request: web.Request, path: str, text: str, tone: str = "warn") -> web.Response:
-    request[SESSION].messages.append(Message(text, tone))
+    request[SESSION].messages.append(Flash(text, tone))
     return see_other(request, path)

@@ -12,11 +12,11 @@ from crawler.web.tokens import new_token
 MOST_SESSIONS = 1000
 
 
-class Refused(RevisitError):
+class Forbidden(RevisitError):
     """The request may not change anything."""
 
 
-class Message(NamedTuple):
+class Flash(NamedTuple):
     text: str
     # A class of the style sheet.
     tone: str = "good"
@@ -35,7 +35,7 @@ class Session:
     # Each form carries it. Another site can make a browser send its cookie, but cannot read this.
     form_key: str = field(default_factory=new_token)
     # For the next page to show.
-    messages: list[Message] = field(default_factory=list)
+    messages: list[Flash] = field(default_factory=list)
     removal: Removal | None = None
 
 

@@ -5,8 +5,8 @@ import shlex
 import pytest
 
 MISTAKES = [
-    ("crawl", 2, "name one spider: comments, feeds"),
-    ("crawl feed", 1, "no spider named 'feed'; choose from: comments, feeds"),
+    ("crawl", 2, "name one spider: articles, comments, feeds"),
+    ("crawl feed", 1, "no spider named 'feed'; choose from: articles, comments, feeds"),
     ("crawl feeds -a add=missing.txt", 1, "cannot read missing.txt: No such file"),
     ("crawl feeds -a add=ftp://me:secret@a.test/", 1, "only http and https"),
     ("crawl feeds -a limit=ten", 1, "-a limit must be a whole number"),

@@ -13,7 +13,7 @@ from tests.support.project import json_lines
 @pytest.fixture
 def project(project):
     project.add("http://user:secret@a.test/", tags=["a"])
-    project.add("http://b.test/", spider="pages")
+    project.add("http://b.test/", spider="pages", site="b.test")
     project.sql(r"""
         INSERT INTO entries (source_id, key, digest, id, title, content, enclosures, published,
                              change)

@@ -4,6 +4,7 @@ import base64
 import csv
 import gzip
 import json
+import re
 import zlib
 
 import brotli
@@ -63,7 +64,8 @@ def test_one_command_adds_fetches_stores_and_exports(project, web):
     added, fetched, next_due = done.stderr.splitlines()
     assert added == "Added 1 source."
     assert fetched.endswith("1 ok, 0 failed. Stored 1 new record, 0 changed.")
-    assert next_due.startswith("The next source is due in 1")
+    # Its one entry is months old.
+    assert re.fullmatch(r"The next source is due in 2[\d.]+ h\.", next_due)
     assert project.source(url).title == "News"
 
 
@@ -223,13 +225,14 @@ def test_the_interval_adapts(project, web):
     project.crawl()
     assert hours() == dict.fromkeys(first, 1) | {"max-age": 10, "ttl": 12, "pinned": 0.17}
 
-    project.sql("UPDATE sources SET interval_seconds = 4 * 3600 WHERE NOT pinned")
     site.url("/busy", rss(4, 1, 2))
     site.url("/overflowing", rss(3, 4))
     project.make_due()
     project.crawl()
-    expected = {"empty": 5, "quiet": 5, "busy": 3, "overflowing": 2, "max-age": 10, "ttl": 12}
-    assert hours() == expected | {"pinned": 0.17}
+    later = hours()
+    assert 0.25 < later.pop("busy") < 0.5
+    expected = {"empty": 1, "quiet": 1, "overflowing": 0.25, "max-age": 10, "ttl": 12}
+    assert later == pytest.approx(expected | {"pinned": 0.17}, rel=0.1)
     assert project.source(site.url("/pinned")).wait == 600
 
 

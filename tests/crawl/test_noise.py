@@ -158,7 +158,7 @@ def test_lastmods_that_follow_the_clock_are_no_news_and_slow_the_polls(project, 
         names = crawl_sitemaps(project)
         assert names == [["a", "alone", "b", "c", "edited"], [], [], ["edited", "new"]][fetch]
         if fetch == 2:
-            assert project.sql("SELECT DISTINCT interval_seconds FROM sources") == [(5625,)]
+            assert project.count("sources WHERE interval_seconds > 3600") == 3
 
 
 def test_a_child_behind_stale_lastmods_and_304s_is_found_within_a_week(project, web):

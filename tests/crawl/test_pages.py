@@ -50,7 +50,7 @@ def test_a_page_is_yielded_when_its_text_changes_and_only_then(project, web):
     assert (second["text"], second["backfill"]) == ("The café opens at 8.", False)
     assert second["changed_at"] > first["changed_at"]
     assert project.count("pages") == 1
-    assert project.source(url).interval_seconds >= 3600
+    assert project.source(url).interval_seconds < 3600
     assert len(site.calls_to("/latest")) == 3
 
 

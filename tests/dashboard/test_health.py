@@ -143,7 +143,12 @@ def test_metrics_and_their_documentation(dashboard):
     project.sql("INSERT INTO sites (site, cooldown_until) VALUES ('example.org', %s)", ago(days=-1))
     add_stream(project)
     worker = add_worker(project, 'odd "name"\n', outage="no route", outage_since=ago())
+    project.sql(
+        """INSERT INTO subscribers (name, url, types, filters, place, last_error)
+           VALUES ('chat', 'http://chat.test/', '{}', '{}', 0, 'HTTP 500')"""
+    )
     dashboard.metrics()
+    add_beat(project, worker, ago(), timed_entries=2, delay_seconds=90)
     add_beat(project, worker, ago(), fetched=5, failures='{"timeout": 2}', lag_seconds=0.5)
 
     found = dashboard.metrics()
@@ -160,6 +165,9 @@ def test_metrics_and_their_documentation(dashboard):
         ("revisit_fetches_total", 'odd "name"\n'): 5,
         ("revisit_failures_total", "timeout", 'odd "name"\n'): 2,
         ("revisit_failures_total", "local", 'odd "name"\n'): 0,
+        ("revisit_timed_entries_total", 'odd "name"\n'): 2,
+        ("revisit_entry_delay_seconds_total", 'odd "name"\n'): 90,
+        ("revisit_subscriber_last_error", "HTTP 500", "chat"): 1,
         ("revisit_stream_lag_ids", "comments", "https://example.org/talk"): 1500,
         ("revisit_stream_skipped_ids", "comments", "https://example.org/talk"): 40,
     }

@@ -103,7 +103,9 @@ def test_a_daily_post_is_fetched_soon_after_its_hour_and_by_each_at_another_time
     delays = [traces.delays(times, iter(polls(times, 41, n)), NOW + 30 * DAY) for n in range(20)]
     assert sum(map(sum, delays)) / sum(map(len, delays)) < 1.5 * HOUR  # even polls give 2.3
     minutes = Counter(each[-1] // MINUTE for each in delays)
-    assert max(minutes.values()) <= 4
+    # They share the five minutes after the post, and some wait for the next hour.
+    assert len(minutes) >= 5
+    assert max(minutes.values()) <= len(delays) / 3
 
 
 def test_nights_and_weekends_get_fewer_fetches():

@@ -2,9 +2,11 @@
 
 import json
 import os
+import select
 import subprocess
 import sys
 import textwrap
+import threading
 import time
 from pathlib import Path
 
@@ -18,15 +20,20 @@ PATIENCE = 150
 
 
 def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline, pause = time.monotonic() + PATIENCE, 0.02
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.05)
+        time.sleep(pause := min(pause * 1.2, 0.2))
     return result
 
 
 def json_lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
+
+
+def _was_ended(connection):
+    """An idle connection has something to read only if the server is closing it."""
+    return connection.closed or bool(select.select([connection], [], [], 0)[0])
 
 
 class Project:
@@ -43,6 +50,8 @@ class Project:
             "DOWNLOAD_DELAY": "0",
         }
         self._processes = []
+        # Kept open, since a connection costs the server ten times what a query does.
+        self._connections = {}
 
     def start(self, *arguments, stdout=None, stderr=None, fresh=False, **settings):
         """A command in the background. `process.log()` is what it has written to stderr.
@@ -96,9 +105,11 @@ class Project:
         return psycopg.connect(self.database_url, autocommit=True, row_factory=namedtuple_row)
 
     def sql(self, query, *values):
-        with self.connect() as connection:
-            cursor = connection.execute(query, values or None)
-            return cursor.fetchall() if cursor.description else None
+        key = self.database_url, threading.get_ident()
+        if key not in self._connections or _was_ended(self._connections[key]):
+            self._connections[key] = self.connect()
+        cursor = self._connections[key].execute(query, values or None, prepare=False)
+        return cursor.fetchall() if cursor.description else None
 
     def count(self, rows, *values):
         return self.sql(f"SELECT count(*) AS n FROM {rows}", *values)[0].n
@@ -119,6 +130,8 @@ class Project:
         return row
 
     def close(self):
+        for connection in self._connections.values():
+            connection.close()
         for process in self._processes:
             if process.poll() is None:
                 process.kill()
