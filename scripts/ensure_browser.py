@@ -11,10 +11,10 @@ from crawler.errors import FetchError
 from crawler.net.render.browser import Chromium
 
 PLAYWRIGHT = [[sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"]]
-APT = [
-    ["apt-get", "update"],
-    ["apt-get", "install", "--yes", "--no-install-recommends", "chromium"],
-]
+APT_INSTALL = ["apt-get", "install", "--yes", "--no-install-recommends"]
+# The shell is the smaller download and starts faster, but not every system has it.
+APT_SHELL = [["apt-get", "update"], [*APT_INSTALL, "chromium-headless-shell"]]
+APT_WHOLE = [[*APT_INSTALL, "chromium"]]
 QUIETLY = {"DEBIAN_FRONTEND": "noninteractive", "PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT": "10000"}
 
 
@@ -39,7 +39,8 @@ def install(commands: list[list[str]]) -> str:
 def main() -> None:
     logging.disable(logging.WARNING)
     # The system's package brings its libraries, and comes where Playwright's download cannot.
-    ways = [APT, PLAYWRIGHT] if os.geteuid() == 0 and shutil.which("apt-get") else [PLAYWRIGHT]
+    may_use_apt = os.geteuid() == 0 and shutil.which("apt-get")
+    ways = [APT_SHELL, APT_WHOLE, PLAYWRIGHT] if may_use_apt else [PLAYWRIGHT]
     output = ""
     while cause := asyncio.run(trouble()):
         if not ways:
