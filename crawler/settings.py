@@ -6,6 +6,8 @@ import os
 import sys
 from pathlib import Path
 
+from crawler.util.program import commands_module
+
 
 def _env(name: str, default: object = None) -> object:
     return os.environ.get(name) or default
@@ -21,7 +23,7 @@ def _slots() -> dict[str, object]:
 
 BOT_NAME = "revisit"
 USER_AGENT = _env("USER_AGENT", "revisit/0.1 (feed reader)")
-COMMANDS_MODULE = "crawler.commands"
+COMMANDS_MODULE = commands_module()
 NEWSPIDER_MODULE = "spiders"
 SPIDER_MODULES = ["spiders"]
 TEMPLATES_DIR = str(Path(__file__).with_name("templates"))

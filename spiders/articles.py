@@ -15,8 +15,6 @@ from crawler.model import meta
 from crawler.model.article import ARTICLES_SPIDER, Article
 from crawler.model.outcomes import Rebuff
 from crawler.net.raw_headers import header_of
-from crawler.parsers.page import UnreadablePage
-from crawler.util.confinement import OutOfTime, confined
 from spiders.pages import ACCEPT
 
 CPU_SECONDS = 10
@@ -52,8 +50,10 @@ class ArticlesSpider(SourceSpider):
 
 
 def _read(language: str, body: bytes, url: str, content_type: str) -> Article:
-    # Every command loads this module, and trafilatura is slow to import.
+    # Every crawl loads this module, and trafilatura is slow to import.
     from crawler.parsers.article import RobotCheck, parse_article
+    from crawler.parsers.page import UnreadablePage
+    from crawler.util.confinement import OutOfTime, confined
 
     _warm_up()
     try:

@@ -1,20 +1,25 @@
 """Reddit and Hacker News comments."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from crawler import FetchError, Source
-from crawler.streams import hackernews, reddit
-from crawler.streams.client import ServiceClient
-from crawler.streams.reddit_api import RedditApi
-from crawler.streams.service import Stream
 from crawler.streams.spider import StreamSpider
+
+# Every crawl loads every spider, so the services are imported when they are read.
+if TYPE_CHECKING:
+    from crawler.streams.client import ServiceClient
+    from crawler.streams.reddit_api import RedditApi
+    from crawler.streams.service import Stream
 
 
 class CommentsSpider(StreamSpider):
     name = "comments"
     arguments = ()
 
-    def stream_for(self, source: Source) -> Stream:
+    def stream_for(self, source: Source) -> "Stream":
+        from crawler.streams import hackernews, reddit
+
         if found := reddit.URL.fullmatch(source.url):
             return reddit.Reddit(self._reddit, found[1], source.timeout)
         if hackernews.URL.fullmatch(source.url):
@@ -26,9 +31,14 @@ class CommentsSpider(StreamSpider):
         )
 
     @cached_property
-    def _reddit(self) -> RedditApi:
-        return RedditApi(self.new_client("reddit", reddit.AT_ONCE), self.config)
+    def _reddit(self) -> "RedditApi":
+        from crawler.streams.reddit import AT_ONCE
+        from crawler.streams.reddit_api import RedditApi
+
+        return RedditApi(self.new_client("reddit", AT_ONCE), self.config)
 
     @cached_property
-    def _hackernews(self) -> ServiceClient:
-        return self.new_client("hackernews", hackernews.AT_ONCE)
+    def _hackernews(self) -> "ServiceClient":
+        from crawler.streams.hackernews import AT_ONCE
+
+        return self.new_client("hackernews", AT_ONCE)

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
 from scrapy.http import Response
@@ -13,9 +13,11 @@ from crawler.model import meta
 from crawler.model.outcomes import Rebuff
 from crawler.model.page_version import MaskedPage
 from crawler.model.rereading import FullerPage, fields_of
-from crawler.parsers.page import PageText, UnreadablePage, parse_page
-from crawler.parsers.page.robot_checks import robot_check
 from crawler.util.times import DAY
+
+# Every crawl loads every spider, so the parser is imported when there is a page to read.
+if TYPE_CHECKING:
+    from crawler.parsers.page import PageText
 
 ACCEPT = "text/html, application/xhtml+xml, application/pdf;q=0.9, */*;q=0.8"
 NARROWING = ("select", "ignore", "ignore_text")
@@ -33,6 +35,8 @@ class PagesSpider(SourceSpider):
         return request
 
     async def parse(self, response: Response) -> AsyncIterator[Page | SourceInfo]:
+        from crawler.parsers.page import UnreadablePage, parse_page
+
         rendered = "playwright" in response.flags
         bare_html = response.meta.pop(meta.BARE_HTML, None)
         settings = response.meta["source"].settings
@@ -66,7 +70,10 @@ class PagesSpider(SourceSpider):
 
 def _read(
     options: dict[str, Any], body: bytes, url: str, content_type: str
-) -> tuple[PageText, str | None]:
+) -> tuple["PageText", str | None]:
+    from crawler.parsers.page import PageText, parse_page
+    from crawler.parsers.page.robot_checks import robot_check
+
     # JSON may be over the limit of a text, if only a part of it is kept.
     is_cut_from_json = "select" in options and body.startswith((b"{", b"["))
     page = PageText(None, "") if is_cut_from_json else parse_page(body, url, content_type)

@@ -1,6 +1,8 @@
 """The base of every command: a user's mistake gets one line and a non-zero exit."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -17,7 +19,6 @@ from crawler.cli.help import improve_help
 from crawler.engine.spider_loader import load_spiders
 from crawler.errors import RevisitError
 from crawler.model.config import Config, whole_number
-from crawler.spider import SourceSpider
 from crawler.store.database import Connection, Database, describe
 from crawler.util.logs import say
 from crawler.util.program import program
@@ -70,6 +71,8 @@ class Command(ScrapyCommand):
                 self.misused(f"there is no option {arg.partition('=')[0]}")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        # Python would search every module for cycles, several times, on its way out.
+        atexit.register(gc.freeze)
         try:
             self.execute(args, opts)
             _flush()
@@ -106,6 +109,8 @@ class Command(ScrapyCommand):
         return Database(Config.from_settings(self.settings)).connect()
 
     def source_spiders(self) -> list[str]:
+        from crawler.spider import SourceSpider  # it brings the whole engine
+
         spiders = load_spiders(self.settings)
         return [
             name

@@ -17,13 +17,12 @@ from scrapy.settings import Settings
 from scrapy.utils.project import get_project_settings
 
 from crawler.cli.help import EXAMPLES
-from crawler.util.program import program
+from crawler.util.program import COMMANDS, program
 from crawler.util.text import one_line
 
 _HOME = Path(__file__).resolve().parents[2]
 # Scrapy's layout gives them names that any other project may have too.
 _PACKAGES = ("spiders", "middlewares", "pipelines")
-_COMMANDS = "crawler.commands"
 _VARIABLE = "SCRAPY_SETTINGS_MODULE"
 
 
@@ -38,7 +37,7 @@ def launch(argv: list[str]) -> None:
         return
     settings = _settings()
     _require_own_packages()
-    if settings["COMMANDS_MODULE"] == _COMMANDS:
+    if settings["COMMANDS_MODULE"] == COMMANDS:
         _require_command(argv[1])
     execute(argv, settings)
 
@@ -79,12 +78,12 @@ def _overview() -> Iterator[str]:
     yield "revisit keeps other people's feeds, sitemaps, pages and comment streams fresh."
     yield f"\nUsage: {program()} COMMAND [options]\n"
     for name in _own_commands():
-        yield f"  {name:<10} {import_module(f'{_COMMANDS}.{name}').Command().short_desc()}"
+        yield f"  {name:<10} {import_module(f'{COMMANDS}.{name}').Command().short_desc()}"
     yield f"\n`{program()} COMMAND --help` has options and examples. Scrapy's commands work too."
 
 
 def _own_commands() -> list[str]:
-    found = _names_in(import_module(_COMMANDS).__path__)
+    found = _names_in(import_module(COMMANDS).__path__)
     return [name for name in dict.fromkeys([*EXAMPLES, *found]) if name in found]
 
 

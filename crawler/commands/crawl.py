@@ -80,9 +80,8 @@ class Command(command.Command, BaseRunSpiderCommand):
         crawler = create_crawler(self, spiders[args[0]])
         crawler.signals.connect(keep_log_plain, signals.spider_opened)
         crawl: asyncio.Task[None] = process.crawl(crawler, **opts.spargs)
-        _spare_the_collector()
-        process.start()
         gc.freeze()
+        process.start()
         if crawl.done() and not crawl.cancelled():
             crawl.result()
         elif not (crawler.spider and crawler.stats.get_value("finish_reason")):
@@ -101,12 +100,6 @@ def _quit(work: Work | None) -> NoReturn:
         for loss in work.handover.losses():
             say(f"revisit: {loss}")
     os._exit(command.INTERRUPTED)
-
-
-def _spare_the_collector() -> None:
-    """By default it would go through the modules, and each waiting request, again and again."""
-    gc.freeze()
-    gc.set_threshold(20_000, 5, 5)
 
 
 def _report(crawler: Crawler, work: Work) -> list[str]:

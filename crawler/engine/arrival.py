@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from scrapy import Spider
 
-from crawler.engine.adding import read_targets
 from crawler.errors import RevisitError
 from crawler.model.new_source import NewSource
 from crawler.store import rollouts
@@ -43,8 +42,12 @@ def _defaults_of(spider: Spider | type[Spider]) -> list[NewSource]:
     targets = getattr(spider, "default_sources", ())
     if isinstance(targets, property):
         return []  # known only to a running spider
+    if not targets:
+        return []
+    from crawler.engine.adding import read_targets  # it brings every reader of lists
+
     try:
-        targets = [targets] if isinstance(targets, str) else list(targets or ())
+        targets = [targets] if isinstance(targets, str) else list(targets)
         if not all(isinstance(target, str) for target in targets):
             raise TypeError("it must be a list of URLs")
         sources = read_targets(targets, NewSource(""), [spider.name], spider.name).sources

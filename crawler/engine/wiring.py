@@ -21,7 +21,6 @@ from crawler.engine.parser_queue import ParserQueue
 from crawler.engine.politeness import Politeness
 from crawler.engine.site_frontier import SiteFrontier
 from crawler.engine.spider_loader import load_spiders
-from crawler.engine.stream_frontier import StreamFrontier
 from crawler.engine.tally import Tally
 from crawler.engine.visits import Released
 from crawler.engine.witnesses import Witnesses
@@ -126,6 +125,8 @@ class Wiring:
         outages = Outages(worker, self.engine, self.politeness, witnesses, stats)
         frontier: Frontier
         if hasattr(spider, "stream_for"):
+            from crawler.engine.stream_frontier import StreamFrontier
+
             frontier = StreamFrontier(worker)
         else:
             slots = whole_number("CONCURRENT_REQUESTS", settings["CONCURRENT_REQUESTS"])

@@ -7,13 +7,12 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import psycopg
 from scrapy import Spider
 from scrapy.exceptions import CloseSpider
 
-from crawler.engine.adding import Addition, read_targets
 from crawler.engine.arrival import announce
 from crawler.engine.pruning import Pruning
 from crawler.errors import DatabaseUnavailable, RevisitError
@@ -26,6 +25,9 @@ from crawler.store.leases import Leases
 from crawler.store.thread import DatabaseThread
 from crawler.store.watched import WatchedDatabase
 from crawler.util.logs import say
+
+if TYPE_CHECKING:
+    from crawler.engine.adding import Addition
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -163,6 +165,8 @@ class Worker:
         """It is safe to run again after an error."""
         announce(connection, spiders, running=spider)
         if self.options.add:
+            from crawler.engine.adding import read_targets
+
             known = {
                 spider.name,
                 *(n for n in spiders if not hasattr(spiders[n], "fetches_articles")),

@@ -12,7 +12,7 @@ from crawler.model.decisions import Decision, News, Receipt
 from crawler.model.page_version import KEPT_VERSIONS
 from crawler.model.results import Result, StreamResult, VisitResult
 from crawler.model.state import State
-from crawler.store import article_queue, pages, parts, records, streams
+from crawler.store import article_queue, parts, records
 from crawler.store.database import Connection
 from crawler.store.leases import Leases
 from crawler.store.rhythms import earlier_dates
@@ -116,13 +116,18 @@ class Transaction:
         rows = {result: made[result][0] for result in old}
         for result in old:
             if isinstance(result, StreamResult) and result.listed:
-                rows[result] = streams.without_deleted(connection, rows[result])
+                from crawler.store.streams import without_deleted
+
+                rows[result] = without_deleted(connection, rows[result])
             elif isinstance(result, VisitResult) and result.reply.stubs:
                 for row in rows[result]:
                     row.stubs = result.reply.stubs
         every = [row for each in rows.values() for row in each]
         records.write(connection, (row for row in every if row.table is not PAGES), now)
-        pages.write(connection, [r for r in every if r.table is PAGES], now, self._page_versions)
+        if page_rows := [row for row in every if row.table is PAGES]:
+            from crawler.store import pages
+
+            pages.write(connection, page_rows, now, self._page_versions)
         for result, with_backfill in wants.items():
             links = article_queue.links_in(rows.get(result, ()), with_backfill=with_backfill)
             article_queue.enqueue(connection, links)
@@ -191,6 +196,8 @@ class Transaction:
             if decision.forgets_old_parts:
                 parts.forget_old(connection, id_)
             if isinstance(result, StreamResult):
+                from crawler.store import streams
+
                 streams.save(connection, result)
         if attempts := [(r.source.id, now, *d.attempt) for r, d in decisions.items() if d.attempt]:
             with connection.cursor() as cursor, cursor.copy(_REMEMBER) as copy:

@@ -3,7 +3,7 @@
 import atexit
 import os
 from collections.abc import Generator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import psycopg
 from psycopg.abc import Params, QueryNoTemplate
@@ -13,10 +13,12 @@ from psycopg.types.numeric import IntLoader
 
 from crawler.errors import DatabaseUnavailable, RevisitError
 from crawler.model.config import Config
-from crawler.store.embedded import EmbeddedServer
 from crawler.store.migrate import migrate
 from crawler.util.text import one_line
 from crawler.util.urls import hide_password
+
+if TYPE_CHECKING:
+    from crawler.store.embedded import EmbeddedServer
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 C = TypeVar("C", bound=Connection)
@@ -47,7 +49,7 @@ class Database:
     def __init__(self, config: Config) -> None:
         self._url = config.database_url
         self._migrated = False
-        self.embedded = None if self._url else EmbeddedServer(config.data_dir, config.postgres_bin)
+        self.embedded = None if self._url else _embedded_server(config)
         self.folder = self.embedded.folder if self.embedded else None
         if self.embedded:
             atexit.register(self.embedded.detach)
@@ -103,6 +105,12 @@ class Database:
             is_silent = isinstance(error, psycopg.errors.ConnectionTimeout)
             failure = ConnectionLost if is_silent else DatabaseUnavailable
             raise failure(f"cannot connect to PostgreSQL: {describe(error)}") from error
+
+
+def _embedded_server(config: Config) -> "EmbeddedServer":
+    from crawler.store.embedded import EmbeddedServer
+
+    return EmbeddedServer(config.data_dir, config.postgres_bin)
 
 
 def limit_statements(connection: Connection, seconds: int) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
@@ -11,11 +11,13 @@ from scrapy.settings import BaseSettings
 from crawler.engine.wiring import Wiring
 from crawler.sources import Source
 from crawler.spider import SourceSpider
-from crawler.streams.client import ServiceClient
-from crawler.streams.config import StreamConfig
-from crawler.streams.readers import StreamReaders
-from crawler.streams.service import Stream
-from crawler.streams.watch import StreamWatch
+
+# Every crawl loads every spider, so the reader is imported when it runs.
+if TYPE_CHECKING:
+    from crawler.streams.client import ServiceClient
+    from crawler.streams.config import StreamConfig
+    from crawler.streams.service import Stream
+    from crawler.streams.watch import StreamWatch
 
 # Each service's client keeps below this.
 MOST_AT_ONCE = 64
@@ -25,11 +27,13 @@ class StreamSpider(SourceSpider):
     """Subclasses give a `name` and a `stream_for`."""
 
     conditional = False
-    config: StreamConfig
+    config: "StreamConfig"
     _stopping: asyncio.Event
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        from crawler.streams.config import StreamConfig
+
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.config = StreamConfig.from_settings(crawler.settings)
         spider._stopping = asyncio.Event()
@@ -44,20 +48,26 @@ class StreamSpider(SourceSpider):
         settings.setdict({**pace, "DOWNLOADER_MIDDLEWARES_BASE": middlewares}, priority="spider")
         super().update_settings(settings)
 
-    def stream_for(self, source: Source) -> Stream:
+    def stream_for(self, source: Source) -> "Stream":
         """Raises FetchError if the URL names no stream."""
         raise NotImplementedError
 
     @cached_property
-    def stream_watch(self) -> StreamWatch:
+    def stream_watch(self) -> "StreamWatch":
+        from crawler.streams.watch import StreamWatch
+
         return StreamWatch(self.crawler.stats)
 
-    def new_client(self, name: str, at_once: int) -> ServiceClient:
+    def new_client(self, name: str, at_once: int) -> "ServiceClient":
+        from crawler.streams.client import ServiceClient
+
         return ServiceClient(
             Wiring.from_crawler(self.crawler).engine, name, at_once, self._stopping
         )
 
     async def start(self) -> AsyncIterator[Any]:
+        from crawler.streams.readers import StreamReaders
+
         wiring = Wiring.from_crawler(self.crawler)
         readers = StreamReaders(
             wiring.require_work(),

@@ -19,6 +19,7 @@ for name in (
     import_module(name)
 for package in (
     *("scrapy.commands", "crawler.commands", "crawler.extensions"),
+    *("crawler.streams", "crawler.store.embedded.client", "crawler.store.pages"),
     *("middlewares", "pipelines", "spiders"),
 ):
     list(walk_modules_iter(package))
