@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from psycopg.sql import SQL, Composable, Identifier
+from psycopg.sql import SQL, Identifier, Literal
 
 from crawler.parsers.typed import folded, search_words
 from crawler.store.database import Connection, Row, rows, scalar
@@ -26,18 +26,15 @@ STATES = (
 )
 ORDERS = ("added", "newest", "next", "fetched", "failures")
 
-# A date in the future counts as the time of storing, so that it does not stay on top. A record
-# with none is as new as our first sight of it, unless it was there before we first looked.
-_BY_DATE = SQL("""
-    CASE WHEN {date} IS NOT NULL THEN least({date}, changed_at)
-         WHEN NOT backfill THEN first_seen END DESC NULLS LAST, {date} DESC, change DESC""")
-_NEWEST_FIRST: dict[str, Composable] = {
-    "entries": _BY_DATE.format(date=SQL("coalesce(published, updated)")),
-    "urls": _BY_DATE.format(date=SQL("coalesce(lastmod, news_date)")),
-    "pages": SQL("change DESC"),
-    "comments": SQL("coalesce(created, first_seen) DESC, change DESC"),
-    "records": SQL("change DESC"),
+# The columns that date a record, the preferred one first.
+_DATES = {
+    "entries": ("published", "updated"),
+    "urls": ("lastmod", "news_date"),
+    "pages": ("changed_at",),
+    "comments": ("created", "first_seen"),
+    "records": ("changed_at",),
 }
+_MAY_BE_UNDATED = ("entries", "urls")
 
 # One pass gives the counts and the page, and a deep page needs no larger a sort than the first.
 # The search never sees a login, so it cannot confirm a guess at one. In place of a page of no
@@ -87,13 +84,18 @@ _SPIDERS = "SELECT DISTINCT spider FROM sources"
 _COUNT_RECORDS = SQL("""
     SELECT count(*) FROM (SELECT FROM {table} WHERE source_id = %s LIMIT %s) AS counted""")
 
-_LATEST_OF_OWN = SQL("""
-    SELECT ctid FROM (SELECT ctid, * FROM {table} WHERE source_id = %(id)s LIMIT %(bound)s) AS own
-    ORDER BY {order} LIMIT %(limit)s""")
-
-_LATEST_OF_RECENT = SQL("""
-    SELECT ctid FROM (SELECT ctid, * FROM {table} ORDER BY change DESC LIMIT %(bound)s) AS recent
-    WHERE source_id = %(id)s ORDER BY {order} LIMIT %(limit)s""")
+# A date in the future counts as the time of storing, so that it does not stay on top. A record
+# with none is as new as our first sight of it, unless it was there before we first looked.
+_LATEST = SQL("""
+    WITH own AS NOT MATERIALIZED (
+        SELECT ctid, * FROM {table} WHERE NOT %(recent)s AND source_id = %(id)s LIMIT %(bound)s),
+    recent AS NOT MATERIALIZED (
+        SELECT ctid, * FROM {table} WHERE %(recent)s ORDER BY change DESC LIMIT %(bound)s)
+    SELECT ctid FROM (TABLE own UNION ALL SELECT * FROM recent WHERE source_id = %(id)s) AS found,
+                     LATERAL (SELECT coalesce({dates}) AS dated) AS derived
+    ORDER BY CASE WHEN dated IS NOT NULL THEN least(dated, changed_at)
+                  WHEN NOT {backfill} THEN first_seen END DESC NULLS LAST, dated DESC, change DESC
+    LIMIT %(limit)s""")
 
 _SHOWN = """
     SELECT heading, url, author, dated, left(text, 5000) AS text, shown.changed_at, more.*
@@ -230,20 +232,22 @@ def _in_either_case(character: str) -> str:
 def latest_records(connection: Connection, source_id: int, limit: int) -> list[Records]:
     """One for each table that holds any of the source's. Call it in a snapshot."""
 
-    def latest(table: str, query: SQL, bound: int) -> list[Row]:
-        asked = {"id": source_id, "limit": limit, "bound": bound}
-        statement = query.format(table=Identifier(table), order=_NEWEST_FIRST[table])
+    def latest(table: str, bound: int, recent: bool = False) -> list[Row]:
+        asked = {"id": source_id, "limit": limit, "bound": bound, "recent": recent}
+        dates = SQL(", ").join(map(Identifier, _DATES[table]))
+        backfill = Identifier("backfill") if table in _MAY_BE_UNDATED else Literal(False)
+        statement = _LATEST.format(table=Identifier(table), dates=dates, backfill=backfill)
         chosen = connection.execute(statement, asked)
         return rows(connection, _SHOWN, table=table, ctids=[ctid for (ctid,) in chosen])
 
     found = []
-    for table in _NEWEST_FIRST:
+    for table in _DATES:
         counting = _COUNT_RECORDS.format(table=Identifier(table))
         total = scalar(connection, counting, [source_id, RECORDS_SORTED + 1])
         if total > RECORDS_SORTED:
-            recent = latest(table, _LATEST_OF_RECENT, CHANGES_SEARCHED)
-            shown = recent or latest(table, _LATEST_OF_OWN, limit)
+            recent = latest(table, CHANGES_SEARCHED, recent=True)
+            shown = recent or latest(table, limit)
             found.append(Records(table, total, shown, bool(recent)))
         elif total:
-            found.append(Records(table, total, latest(table, _LATEST_OF_OWN, total), True))
+            found.append(Records(table, total, latest(table, total), True))
     return found
