@@ -47,6 +47,8 @@ def main() -> None:
             HOME.write_text(str(ROOT))
         project = f"{ROOT}[dev]" if dev else ROOT
         install = ("-m", "pip", "install", "-c", ROOT / "versions.txt", "-e", project)
+        # The tests import a small part of what is installed, and compile that as they go.
+        install += ("--no-compile",) if dev else ()
         run(PYTHON, *install, advice="could not install the dependencies; pip's output is above")
         for stamp in stamps:
             stamp.write_text(wanted)

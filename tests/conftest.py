@@ -27,14 +27,20 @@ settings.load_profile("seeded")
 
 
 @contextmanager
-def reachable_folder():
+def reachable_folder(parent=None):
     """pytest's own folders are closed to the user that a server started by root runs as."""
-    folder = Path(tempfile.mkdtemp(prefix="revisit-test-"))
+    folder = Path(tempfile.mkdtemp(prefix="revisit-test-", dir=parent))
     folder.chmod(0o711)
     try:
         yield folder
     finally:
         shutil.rmtree(folder)
+
+
+def memory_folder():
+    """Copying a database for each test costs less there. Containers often give it little room."""
+    folder = Path("/dev/shm")
+    return folder if folder.is_dir() and shutil.disk_usage(folder).free > 4 * 2**30 else None
 
 
 @pytest.fixture
@@ -56,7 +62,7 @@ def new_database():
             connection.execute(f"CREATE DATABASE {name} {options} {strategy}")
         return make_conninfo(server.attach(), dbname=name)
 
-    with reachable_folder() as folder:
+    with reachable_folder(memory_folder()) as folder:
         server = EmbeddedServer(folder / "data")
         try:
             with psycopg.connect(create("", name="migrated"), autocommit=True) as connection:

@@ -46,10 +46,10 @@ def query(conninfo, sql):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
+    deadline, pause = time.monotonic() + 60, 0.01
     while not (result := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.01)
+        time.sleep(pause := min(pause * 1.5, 0.2))
     return result
 
 

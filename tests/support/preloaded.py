@@ -4,16 +4,21 @@ Nothing here may read the environment or install the reactor.
 """
 
 import gc
+from functools import cache
 from importlib import import_module
 
+import scrapy.cmdline
+import scrapy.utils.versions
 from scrapy.utils.misc import walk_modules_iter
 
 from crawler.util.urls import suffix_list
 
 for name in (
     *("aiohttp", "psycopg", "lxml.etree", "protego", "pytest"),
-    *("scrapy.cmdline", "scrapy.crawler", "scrapy.core.engine", "scrapy.core.scheduler"),
+    *("scrapy.crawler", "scrapy.core.engine", "scrapy.core.scheduler"),
     *("scrapy.extensions.feedexport", "scrapy.spiders", "twisted.internet.asyncioreactor"),
+    *("scrapy.extensions.closespider", "scrapy.extensions.logcount", "scrapy.extensions.memusage"),
+    *("scrapy.extensions.throttle", "scrapy.downloadermiddlewares.cookies"),
     *("crawler.engine.handler", "crawler.parsers.feed", "crawler.engine.scheduler"),
 ):
     import_module(name)
@@ -24,5 +29,10 @@ for package in (
 ):
     list(walk_modules_iter(package))
 suffix_list()
+# Both read what is installed, which no test changes.
+scrapy.cmdline.entry_points = cache(scrapy.cmdline.entry_points)
+scrapy.cmdline.entry_points(group="scrapy.commands")
+scrapy.utils.versions.version = cache(scrapy.utils.versions.version)
+scrapy.utils.versions.get_versions()
 # A collection in a child would touch, and so copy, every page of all this.
 gc.freeze()
