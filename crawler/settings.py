@@ -86,6 +86,7 @@ SCRAPER_SLOT_MAX_ACTIVE_SIZE = 4 * DOWNLOAD_MAXSIZE
 
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
+STATS_CLASS = "crawler.net.shortcuts.LeanStats"
 
 LOG_LEVEL = "INFO"
 # Colour is made of the escape codes that the log spells out.

@@ -29,6 +29,7 @@ from crawler.model.config import Config, RunOptions, flag, whole_number
 from crawler.net.handler import HttpHandler
 from crawler.net.hooks import Engine, MemoryHooks
 from crawler.net.loop_lag import LoopLag
+from crawler.net.shortcuts import take_shortcuts
 from crawler.policy.schedule import Rules
 from crawler.policy.traffic import Traffic
 from crawler.sources import Source
@@ -158,6 +159,7 @@ class Wiring:
         self.lag.start()
         MemoryHooks(self._crawler, self.config, self._on_memory_wait)
         if self.work:
+            take_shortcuts(self._crawler)
             self.engine.when_pipelines_fail_to_close(self.work.handover.closing_failed)
             await self.work.worker.start(spider, lambda: load_spiders(self._crawler.settings))
             await self._crawler.signals.send_catch_log_async(worker_started)

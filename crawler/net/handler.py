@@ -24,7 +24,7 @@ from crawler.net.encodings import holds_a_whole_document, too_large
 from crawler.net.framing import TolerantResponse
 from crawler.net.loop_lag import LoopLag
 from crawler.net.memory import SMALL_BODY, Share
-from crawler.net.raw_headers import header_text
+from crawler.net.raw_headers import header_text, headers_from
 from crawler.net.routes import Routes
 from crawler.parsers.http_head import LONGEST_HEAD
 
@@ -73,7 +73,7 @@ class HttpHandler:
         cookies: Cookies | None = request.meta.get(meta.COOKIES)
         sent = [
             (header_text(name), header_text(value))
-            for name, values in (_with_cookies(request) if cookies else request.headers).items()
+            for name, values in dict.items(_with_cookies(request) if cookies else request.headers)
             for value in values
         ]
         reply, body = None, b""
@@ -96,7 +96,7 @@ class HttpHandler:
             if reply is None or reply.status < 400:
                 raise
         request.meta["download_latency"] = budget.spent
-        headers = Headers(reply.raw_headers)
+        headers = headers_from(reply.raw_headers)
         if cookies is not None and "Set-Cookie" in reply.headers:
             cookies.receive(request.url, headers.getlist("Set-Cookie"))
         cls = responsetypes.from_args(headers=headers, url=request.url, body=body)

@@ -1,4 +1,4 @@
-"""Every use of what Scrapy, scrapy-playwright and aiohttp do not make public.
+"""Every use of what Scrapy, scrapy-playwright and aiohttp do not make public, but for `shortcuts`.
 
 tests/net/test_hooks.py holds each one against the installed release, and says which has broken.
 """
@@ -20,6 +20,7 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import redirect
 from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
+from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
@@ -139,11 +140,14 @@ class Downloader(downloader.Downloader):
 
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Any]:
         def leave(result: Any) -> Any:
+            self.active.remove(request)
             self.on_leaving(request)
             return result
 
-        fetching: Deferred[Any] = super().fetch(request)
-        return fetching.addBoth(leave)
+        # As Scrapy's own does, less a generator and its Deferreds.
+        self.active.add(request)
+        fetching = self.middleware.download_async(self._enqueue_request, request)
+        return deferred_from_coro(fetching).addBoth(leave)
 
     def _get_slot(self, request: Request, spider: Spider | None = None) -> Any:
         key, slot = super()._get_slot(request)

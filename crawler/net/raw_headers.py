@@ -5,11 +5,12 @@ character, and is put back on the way to the socket.
 """
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import aiohttp
 from aiohttp.connector import Connection
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 
 from crawler.net.hooks import wrap_transport
 
@@ -19,8 +20,17 @@ _ENCODED_STAND_IN = re.compile(rb"\xf4\x8f[\xba\xbb][\x80-\xbf]")
 
 def header_of(response: Response, name: str) -> str | None:
     """The header as Latin-1, which has one character for every byte."""
-    value = response.headers.get(name)
-    return None if value is None else value.decode("latin-1")
+    # Scrapy's own `get` takes six calls.
+    values = dict.get(response.headers, name.title().encode())
+    return values[-1].decode("latin-1") if values else None
+
+
+def headers_from(pairs: Iterable[tuple[bytes, bytes]]) -> Headers:
+    """As `Headers(pairs)`, without its conversions."""
+    headers = Headers()
+    for name, value in pairs:
+        dict.setdefault(headers, name.title(), []).append(value)
+    return headers
 
 
 def header_text(value: bytes) -> str:
@@ -29,7 +39,7 @@ def header_text(value: bytes) -> str:
 
 
 def send_raw_bytes(request: aiohttp.ClientRequest, connection: Connection) -> None:
-    if not all(value.isascii() for value in request.headers.values()):
+    if not "".join(request.headers.values()).isascii():
         wrap_transport(connection, _RestoringTransport)
 
 

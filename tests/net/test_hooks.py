@@ -20,6 +20,8 @@ MEMORY = "large bodies are outside the memory budget, or never give it back"
 REFRESH = "a meta refresh is not followed"
 FRAMING = "malformed responses are refused"
 OUTPUT = "pipelines and -o get no records"
+CHAIN = "scrapy.core.downloader.middleware:DownloaderMiddlewareManager"
+SLOWER = "a shortcut is not taken"
 
 # What we call or override, its parameters, and what breaks without it.
 FUNCTIONS = [
@@ -30,6 +32,10 @@ FUNCTIONS = [
     (f"{SCRAPER}.close_spider_async", "self", "a pipeline that fails as it closes exits 0"),
     (f"{SCRAPER}.handle_spider_error", "self _failure request response", "errors are not logged"),
     (f"{SCRAPER}.enqueue_scrape", "self result request", MEMORY),
+    (f"{SCRAPER}.handle_spider_output_async", "self result request response", SLOWER),
+    (f"{SCRAPER}._process_spidermw_output_async", "self output response", "no visit is stored"),
+    (f"{CHAIN}._process_request", "self request download_func", SLOWER),
+    (f"{CHAIN}._process_response", "self response request", SLOWER),
     (f"{DOWNLOADER}._enqueue_request", "self request", PACE),
     (f"{DOWNLOADER}._get_slot", "self request spider", "a plain spider's first request waits"),
     (f"{REDIRECTS}._engine_started", "self", "each crawl warns of a missing Referer middleware"),
@@ -65,6 +71,9 @@ HABITS = [
     (f"{DOWNLOADER}.fetch", "self.middleware.download_async(", MEMORY),
     (f"{DOWNLOADER}.fetch", "self._enqueue_request", PACE),
     (f"{DOWNLOADER}.fetch", "self.active", "failures are judged before others can answer"),
+    (f"{CHAIN}._handle_mw_method", "self._mw_methods_requiring_spider", "no crawl starts"),
+    (f"{ENGINE}ExecutionEngine", "await self._slot.nextcall.wait()", SLOWER),
+    ("pydispatch.dispatcher:getReceivers", "connections[id(sender)][signal]", "signals are lost"),
     ("scrapy.extensions.feedexport:FeedExporter", "self.slots", "-o is not written through"),
     ("scrapy.extensions.feedexport:FeedSlot", "self.file", "-o is not written through"),
     ("scrapy.core.downloader:Slot", "lastseen", "a plain spider's first request waits"),
@@ -113,4 +122,4 @@ def test_no_other_module_reaches_for_one():
         if (isinstance(node, ast.Attribute) and node.attr in private)
         or (isinstance(node, ast.FunctionDef) and node.name in private)
     }
-    assert users == {"crawler/net/hooks.py"}
+    assert users == {"crawler/net/hooks.py", "crawler/net/shortcuts.py"}
