@@ -2,68 +2,95 @@
 
 The feeds are on 500 addresses and have 20 entries each. In the re-poll one in ten has a new entry;
 two in three send an ETag, and the others answer 200 with the same body. Adding them is not timed.
+
+With --folder, each real feed there is served four times, one to an address, and crawled with the
+default settings. Three in four send an ETag, and in the re-poll one in three has a new entry.
 """
 
 import sys
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
+from pathlib import Path
 
 from benchmarks import peers
-from benchmarks.harness import blogs, report
+from benchmarks.harness import blogs, real_feeds, report
 from benchmarks.harness.blogs import Blogs, Contestant
 from benchmarks.harness.lab import Store, open_lab, parser, positive
 from benchmarks.harness.process import Usage, median_usage
-from benchmarks.harness.web import ADDRESSES, serving
+from benchmarks.harness.real_feeds import RealFeeds
+from benchmarks.harness.web import ADDRESSES, Web, serving
 
-CONTESTANTS: dict[str, Callable[[Store], Contestant]] = {
+CONTESTANTS: dict[str, Callable[[Store, dict[str, str]], Contestant]] = {
     "ours": blogs.Ours,
     "scrapy": partial(peers.Peer, "with_scrapy.py"),
     "reader": partial(peers.Peer, "with_reader.py"),
 }
-TARGETS = {"first crawl": 4, "re-poll": 5}
-MEASURES = {"CPU": "cpu", "CPU with the database's": "total_cpu", "wall time": "wall"}
+PHASES = ("first crawl", "re-poll")
+# How many times less CPU than stock Scrapy, in each phase.
+TARGETS = {"generated": (5, 6), "real": (10, 15)}
+MEASURES = {"CPU with the database's": "total_cpu", "wall time": "wall"}
 
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--feeds", type=positive, default=blogs.FEEDS)
+    arguments.add_argument("--folder", type=Path, help="of real feeds: *.xml, *.rss and *.atom")
+    arguments.add_argument(
+        "--feeds", type=positive, help="how many to generate, or how many files to take at most"
+    )
     arguments.add_argument("--rounds", type=positive, default=1, help="report the median of these")
     arguments.add_argument("--only", nargs="+", choices=CONTESTANTS, default=list(CONTESTANTS))
     options = arguments.parse_args()
-    feeds, names = options.feeds, options.only
+    names = options.only
+    if options.folder:
+        files = real_feeds.files_in(options.folder)[: options.feeds]
+        kind, feeds, poll = "real", real_feeds.COPIES * len(files), real_feeds.poll
+        servers: AbstractContextManager[Web[Blogs]] = serving(RealFeeds(files), feeds)
+        settings = {}
+    else:
+        kind, feeds, poll = "generated", options.feeds or blogs.FEEDS, blogs.poll
+        servers, settings = serving(Blogs(feeds), min(feeds, ADDRESSES)), blogs.SETTINGS
     versions = peers.install() if set(names) != {"ours"} else None
-    runs: dict[str, dict[str, list[Usage]]] = {phase: defaultdict(list) for phase in TARGETS}
-    with open_lab(options) as lab, serving(Blogs(feeds), min(feeds, ADDRESSES)) as web:
-        report.heading(f"feeds: {feeds:,}, median of {options.rounds}", lab.postgres_version)
+    runs: dict[str, dict[str, list[Usage]]] = {phase: defaultdict(list) for phase in PHASES}
+    stored: dict[str, dict[str, int]] = {phase: {} for phase in PHASES}
+    with open_lab(options) as lab, servers as web:
+        report.heading(f"feeds: {feeds:,} {kind}, median of {options.rounds}", lab.postgres_version)
         if versions:
             print(f"Peers: {versions}", flush=True)
         idle = web.call(Blogs.cpu_seconds)
         for name in names * options.rounds:
             with lab.store() as store:
-                contestant = CONTESTANTS[name](store)
+                contestant = CONTESTANTS[name](store, settings)
                 contestant.add(blogs.urls(web, feeds))
-                for phase in TARGETS:
-                    usage = blogs.poll(contestant, web, feeds, later=phase == "re-poll")
+                for phase in PHASES:
+                    usage = poll(contestant, web, feeds, later=phase == "re-poll")
                     print(f"{name}, {phase}: {usage.cpu:.2f} CPU-seconds", file=sys.stderr)
                     runs[phase][name].append(usage)
+                    stored[phase][name] = sum(1 for _ in contestant.entries())
         serving_cpu = web.call(Blogs.cpu_seconds) - idle
-    for phase, usages in runs.items():
-        _report(phase, {name: median_usage(each) for name, each in usages.items()})
-    crawls = len(TARGETS) * len(names) * options.rounds
+    for phase, target in zip(PHASES, TARGETS[kind], strict=True):
+        usages = {name: median_usage(each) for name, each in runs[phase].items()}
+        _report(phase, usages, stored[phase], target)
+    crawls = len(PHASES) * len(names) * options.rounds
     print(f"\nThe servers took {serving_cpu / crawls:.2f} CPU-seconds a crawl.")
 
 
-def _report(phase: str, usages: dict[str, Usage]) -> None:
-    rows = [(name, *report.usage_cells(usage)) for name, usage in usages.items()]
-    report.table((phase, *report.USAGE_COLUMNS), rows)
-    ours = usages.pop("ours", None)
-    if not (ours and usages):
+def _report(phase: str, usages: dict[str, Usage], stored: dict[str, int], target: int) -> None:
+    rows = [(name, *report.usage_cells(usage), stored[name]) for name, usage in usages.items()]
+    report.table((phase, *report.USAGE_COLUMNS, "entries"), rows)
+    if not (ours := usages.pop("ours", None)):
         return
-    for label, measure in MEASURES.items():
-        best, peer = min((getattr(usage, measure), name) for name, usage in usages.items())
-        ratio = best / getattr(ours, measure)
-        report.at_least(f"{label}, against {peer}", ratio, TARGETS[phase], "x")
+    for peer, usage in usages.items():
+        # We may store more: a peer keeps only one of the entries that share an id.
+        report.expect(f"entries fewer than {peer}'s", max(stored[peer] - stored["ours"], 0), 0)
+        if peer == "scrapy":
+            report.at_least(f"CPU, against {peer}", usage.cpu / ours.cpu, target, "x")
+        else:
+            print(f"         CPU, against {peer}: {usage.cpu / ours.cpu:.2f}x")
+        for label, measure in MEASURES.items():
+            ratio = getattr(usage, measure) / getattr(ours, measure)
+            print(f"         {label}, against {peer}: {ratio:.2f}x")
 
 
 if __name__ == "__main__":

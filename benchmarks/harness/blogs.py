@@ -13,6 +13,7 @@ from benchmarks.harness.web import Exchange, Site, Web
 
 FEEDS = 2000
 DELAY = "0.01"
+SETTINGS = {"DOWNLOAD_DELAY": DELAY}
 NEWEST = 100
 
 _SHORTEST_CONTENT = 1000
@@ -70,13 +71,14 @@ class Contestant(Protocol):
 
 class Ours(NamedTuple):
     store: Store
+    settings: dict[str, str] = SETTINGS
 
     def add(self, urls: list[str]) -> None:
         self.store.add(urls)
 
     def crawl(self) -> Usage:
         self.store.make_due()
-        return self.store.crawl("feeds", {"DOWNLOAD_DELAY": DELAY})
+        return self.store.crawl("feeds", self.settings)
 
     def entries(self) -> Iterable[Stored]:
         return self.store.connection.cursor().stream(

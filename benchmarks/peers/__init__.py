@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.harness.blogs import DELAY, Stored
+from benchmarks.harness.blogs import Stored
 from benchmarks.harness.lab import Store
 from benchmarks.harness.process import Usage
 
@@ -38,6 +38,7 @@ def install() -> str:
 class Peer(NamedTuple):
     script: str
     store: Store
+    settings: dict[str, str]
 
     def add(self, urls: list[str]) -> None:
         self._run("add", str(self.store.listing(urls)))
@@ -52,5 +53,5 @@ class Peer(NamedTuple):
             yield from map(json.loads, lines)
 
     def _run(self, *arguments: str) -> Usage:
-        environment = {"DATABASE_URL": self.store.url, "DOWNLOAD_DELAY": DELAY}
+        environment = {"DATABASE_URL": self.store.url, **self.settings}
         return self.store.lab.run([_PYTHON, str(_HERE / self.script), *arguments], environment)

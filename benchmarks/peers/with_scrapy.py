@@ -74,7 +74,7 @@ class Feeds(Spider):
 
 def _columns(entry: Any) -> tuple[object, ...]:
     return (
-        entry.get("id") or entry.get("link"),
+        entry.get("id") or entry.get("link") or entry.get("title", ""),
         *map(entry.get, ("link", "title", "author")),
         _moment(entry.get("published_parsed")),
         _moment(entry["updated_parsed"] if "updated_parsed" in entry else None),  # noqa: SIM401
@@ -120,7 +120,7 @@ def crawl() -> None:
         {
             "CONCURRENT_REQUESTS": 100,
             "COOKIES_ENABLED": False,
-            "DOWNLOAD_DELAY": float(os.environ["DOWNLOAD_DELAY"]),
+            "DOWNLOAD_DELAY": float(os.environ.get("DOWNLOAD_DELAY", "0")),
             "DOWNLOAD_TIMEOUT": 10,
             "ITEM_PIPELINES": {Postgres: 0},
             "LOG_LEVEL": "INFO",
