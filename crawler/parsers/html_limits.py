@@ -7,7 +7,8 @@ others, and copy every unclosed formatting tag into each later block. nh3 limits
 import re
 from collections.abc import Callable, Iterable
 
-from crawler.parsers.html_tokens import FORMATTING_TAGS, HIDDEN_TAGS, TOKEN, VOID_TAGS
+from crawler.parsers.html_tokens import FORMATTING_TAGS, NEVER_NESTED_TAGS, TOKEN, UNSEEN, VOID_TAGS
+from crawler.parsers.tidy_html import EMPTY_COMMENT, is_tidy
 
 MAX_HTML_DEPTH = 512
 MAX_HTML_ATTRIBUTES = 256
@@ -19,7 +20,6 @@ MAX_ESCAPES = 2048
 _ESCAPES = re.compile("[&\x80-\xbf](?:[^&\x80-\xbf]*+[&\x80-\xbf]){0,255}")
 _STOP, _WRITTEN_STOP = "\x01>", "\x01&gt;"
 
-_NEVER_NESTED = frozenset({"p", "tr", "td", "th", "option"})
 _ENDED_BY = {"li": ("li",), "dd": ("dd", "dt"), "dt": ("dd", "dt")}
 # Elements whose end tag also ends a child left open, as (parent, child).
 _ENDS_CHILD = frozenset(
@@ -28,40 +28,22 @@ _ENDS_CHILD = frozenset(
 _ATTRIBUTE = re.compile(r"""[^\s/=]++(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|\S*+))?""", re.A)
 # If one of these is in what looks like an attribute, the rest of it may really be tags.
 _END_OF_RAW_TEXT = re.compile(r"</(?:textarea|xmp|noscript)|\]\]>", re.I)
-_UNCHECKED = re.compile(rf"<(?:[!?]|(?i:{'|'.join(sorted(HIDDEN_TAGS))}))", re.A)
-
-# Tidy HTML has only plainly written tags, and closes its formatting before the next block begins.
-_TIDY_END = r"""(?> [a-z-]++="[^"<>]*+"){0,32}+ ?/?>"""
-_FORMATTING = "|".join(sorted(FORMATTING_TAGS))
-_WORDS = rf"[^<]*+(?><(?:br|img){_TIDY_END}[^<]*+)*+"
-_INNER = rf"{_WORDS}(?:<(?P<inner>{_FORMATTING})>{_WORDS}</(?P=inner)>{_WORDS})*"
-_TIDY_TAG = (
-    rf"(?!(?:{_FORMATTING}|{'|'.join(sorted(HIDDEN_TAGS))})\b)/?[a-z][a-z0-9]*+{_TIDY_END}"
-    rf"|(?P<outer>{_FORMATTING}){_TIDY_END}{_INNER}</(?P=outer)>"
-)
-_TIDY = re.compile(rf"[^<]*+(?:<(?:{_TIDY_TAG})[^<]*+)*")
-_LONGEST_TIDY = 64 * 1024
 
 
 def clean_within_limits(markup: str, clean: Callable[[str], str]) -> str | None:
     """`clean(markup)`, or None if `markup` is too tangled to parse."""
-    tags = markup.count("<")
-    if (len(markup) < 4096 and tags <= MAX_GROWTH) or (tags <= MAX_HTML_DEPTH and _is_tidy(markup)):
+    if len(markup) < 4096 and markup.count("<") <= MAX_GROWTH:
         return clean(markup)
+    # What only looks hidden, inside a tag, leaves a "<" there, which is not tidy.
+    shown = UNSEEN.sub(EMPTY_COMMENT, markup)
+    has_many_escapes = _has_many_escapes(markup)
+    if not has_many_escapes and is_tidy(shown, MAX_GROWTH * len(markup)):
+        return clean(shown)
     if _too_tangled((token.groups("") for token in TOKEN.finditer(markup)), len(markup)):
         return None
-    if _has_many_escapes(markup):
+    if has_many_escapes:
         return clean(_checked_parts(markup, _add_stops)).replace(_WRITTEN_STOP, "")
-    return clean(_checked_parts(markup, str) if _UNCHECKED.search(markup) else markup)
-
-
-def _is_tidy(markup: str) -> bool:
-    """Tidy HTML with too few tags to be too deep is within every limit, so it needs no walk."""
-    return (
-        len(markup) <= _LONGEST_TIDY
-        and _TIDY.fullmatch(markup) is not None
-        and not _has_many_escapes(markup)
-    )
+    return clean(markup if shown == markup else _checked_parts(markup, str))
 
 
 def _checked_parts(markup: str, prepare_text: Callable[[str], str]) -> str:
@@ -70,7 +52,7 @@ def _checked_parts(markup: str, prepare_text: Callable[[str], str]) -> str:
     position = 0
     for token in TOKEN.finditer(markup):
         parts.append(prepare_text(markup[position : token.start()]))
-        parts.append(token[0] if token[3] else "<!---->")
+        parts.append(token[0] if token[3] else EMPTY_COMMENT)
         position = token.end()
     parts.append(prepare_text(markup[position:]))
     return "".join(parts)
@@ -110,7 +92,7 @@ def _too_tangled(tokens: Iterable[tuple[str, ...]], length: int) -> bool:
                     return True
         elif name not in VOID_TAGS:
             copy_budget -= formatting_size
-            if name not in _NEVER_NESTED:
+            if name not in NEVER_NESTED_TAGS:
                 _step(blocks, name, closing=bool(closing))
             if copy_budget < 0 or len(blocks) > MAX_HTML_DEPTH + 1:
                 return True

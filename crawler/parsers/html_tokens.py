@@ -13,14 +13,18 @@ INLINE_TAGS = FORMATTING_TAGS | _tags(
     "abbr acronym bdi bdo cite data del dfn img ins kbd mark q samp span sub sup time var wbr"
 )
 HIDDEN_TAGS = _tags("iframe noembed noframes script style title")
+NEVER_NESTED_TAGS = _tags("option p td th tr")
+
+_COMMENT = r"!--(?:-?>|.*?(?:--!?>|\Z))"
+_HIDDEN = rf"(?i:({'|'.join(sorted(HIDDEN_TAGS))})(?=[\s/>]).*?(?:</\1[^>]*+>?|\Z))"
+_TAG = r"""(/?)([a-zA-Z][^\s/>]*+)((?>[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+)>?"""
+_DECLARATION = r"[!?][^>]*+>?"
 
 # A comment, a hidden element with its content, or a tag. The groups are the hidden element's name,
 # then a tag's slash, name and attributes. A branch that has begun runs to the end of the text
 # rather than fail, so nothing is scanned twice.
-TOKEN = re.compile(
-    r"<(?:!--(?:-?>|.*?(?:--!?>|\Z))"
-    rf"|(?i:({'|'.join(sorted(HIDDEN_TAGS))})(?=[\s/>]).*?(?:</\1[^>]*+>?|\Z))"
-    r"""|(/?)([a-zA-Z][^\s/>]*+)((?>[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+)>?"""
-    r"|[!?][^>]*+>?)",
-    re.S | re.A,
+TOKEN = re.compile(f"<(?:{_COMMENT}|{_HIDDEN}|{_TAG}|{_DECLARATION})", re.S | re.A)
+# Those tokens that are no tag. Its first two letters rule out nearly every tag at once.
+UNSEEN = re.compile(
+    f"<(?=[!?]|[instINST][cfiotCFIOT])(?:{_COMMENT}|{_HIDDEN}|{_DECLARATION})", re.S | re.A
 )

@@ -42,6 +42,9 @@ def test_removing_a_control_character_cannot_reveal_a_scheme(base):
         pytest.param("<p " + " ".join(f"a{n}" for n in range(1000)) + ">", id="attributes"),
         pytest.param('<p title="' + "&" * 5000 + '">', id="escapes-in-an-attribute"),
         pytest.param('<p><a href="' + "x" * 5000 + '">' + "<p>" * 100, id="copied-link"),
+        pytest.param(f'<p><a href="{"x" * 5000}">{"<p>" * 100}</a>', id="copied-and-closed"),
+        pytest.param(f'<b a="{"x" * 5000}"><b></b>{"<p>" * 100}</b>', id="copied-past-its-twin"),
+        pytest.param("<div>" * 513 + "</div>" * 513, id="deep-and-closed"),
     ],
 )
 def test_tangled_html_is_reduced_to_its_text(tangle):

@@ -6,15 +6,20 @@ from random import Random
 import pytest
 
 from crawler.parsers import charset, dates, html_limits, text
-from crawler.parsers.html_tokens import TOKEN
+from crawler.parsers.html_tokens import HIDDEN_TAGS, TOKEN, UNSEEN
+from crawler.parsers.tidy_html import is_tidy
 from crawler.parsers.xml import characters
 from crawler.util import text as stored
 
 ATTRIBUTES = ["", "", ' class="a"', f' href="{"x" * 3000}"', " /", ' a="b" c="d"']
+SPELLINGS = ["", "", "\n a='b'", " a=b/", " hidden"]
+NAMES = ["a", "b", "code", "span", "span", "div", "ul", "li", "dd", "dt", "td", "p", "br", "a-b"]
 UNTIDY = [
     *("<b>", "</b>", "</a>", "<B>", "<!--", "-->", "<?", "<script>", "<title>", "</title>", "<"),
     *('<p a="', '">', "<p a='", '<p a="</xmp>">', "&" * 2100, "<p" + ' a="b"' * 300 + ">"),
     *(f'<a href="{"x" * 3000}">', f'<font-x a="{"x" * 3000}">', "<div>" * 520, "<p>" * 200),
+    *('<p a="<!--">', '<p a="]]>">', "<html></html>" * 520, f'<b a="{"x" * 3000}"><b></b>'),
+    f'<b a="{"x" * 3000}">{"<p>" * 500}</b>',
 ]
 
 
@@ -35,21 +40,52 @@ def fragment(random, depth=0):
     return "".join(parts)
 
 
-def test_tidy_html_is_what_the_walk_would_pass_untouched(monkeypatch):
+def nest(random, depth=0):
+    """Elements that are closed in order, with a slip now and then."""
+    parts = []
+    for _ in range(random.randint(0, 3) if depth else random.randint(5, 12)):
+        name, attributes = random.choice(NAMES), random.choice(ATTRIBUTES + SPELLINGS)
+        if random.random() < 0.01:
+            parts.append(random.choice([*UNTIDY, f"<{name}>", f"</{name}>"]))
+        elif depth < 3 and random.random() < 0.7:
+            parts.append(f"<{name}{attributes}>{nest(random, depth + 1)}</{name}>")
+        else:
+            parts.append(random.choice(["words", "<br/>", "<p>", "<!-- <b> -->", "<style><</style>"]))
+    return "".join(parts)
+
+
+def within_limits(samples):
+    return [html_limits.clean_within_limits(markup, str) for markup in samples]
+
+
+@pytest.mark.parametrize("make", [fragment, nest])
+def test_tidy_html_gets_what_the_walk_would_give(monkeypatch, make):
     random = Random(1)
-    samples = [fragment(random) + "<p>" * random.choice([0, 300]) for _ in range(600)]
-    assert 100 < sum(map(html_limits._is_tidy, samples)) < 500
-    quickly = [html_limits.clean_within_limits(markup, str) for markup in samples]
-    assert quickly.count(None) > 50
-    monkeypatch.setattr(html_limits, "_is_tidy", lambda markup: False)
-    assert [html_limits.clean_within_limits(markup, str) for markup in samples] == quickly
+    samples = [make(random) + "<p>" * random.choice([0, 300]) for _ in range(300)]
+    shown = [UNSEEN.sub("<!---->", markup) for markup in samples]
+    assert 50 < sum(is_tidy(markup, 32 * len(markup)) for markup in shown) < 250
+    quickly = within_limits(samples)
+    assert quickly.count(None) > 10
+    monkeypatch.setattr(html_limits, "is_tidy", lambda markup, most_copied: False)
+    assert within_limits(samples) == quickly
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        pytest.param("<pre><code>" + '<span class="k">a</span>' * 3000 + "</code></pre>", id="code"),
+        pytest.param('<ul><li><p><a href="/"><img src=a></a></p></li></ul>' * 500, id="lists"),
+        pytest.param("<div>" * 30 + "<!-- a --><script>a<b</script>" + "</div>" * 29, id="sloppy"),
+    ],
+)
+def test_ordinary_html_needs_no_walk(monkeypatch, markup):
+    monkeypatch.delattr(html_limits, "_too_tangled")
+    assert html_limits.clean_within_limits(markup, str)
 
 
 def test_every_comment_and_hidden_element_is_noticed():
-    random = Random(2)
-    for markup in (fragment(random) for _ in range(300)):
-        if not all(token[3] for token in TOKEN.finditer(markup)):
-            assert html_limits._UNCHECKED.search(markup)
+    for start in ["!--", "!a", "?", *HIDDEN_TAGS, *map(str.upper, HIDDEN_TAGS)]:
+        assert UNSEEN.match(f"<{start}>a")[0] == TOKEN.match(f"<{start}>a")[0]
 
 
 def test_the_usual_dates(monkeypatch):
