@@ -13,6 +13,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from crawler import Entry, FetchError, Source, SourceInfo, SourceSpider
+from crawler.engine.wiring import Wiring
 from crawler.model import meta
 from crawler.model.config import flag
 from crawler.model.outcomes import SLOW_OR_BROKEN, UNCOUNTED
@@ -100,8 +101,13 @@ class FeedsSpider(SourceSpider):
             yield output
 
     async def _read(self, response: Response) -> Feed:
-        beside_v1 = response.meta["source"].last_parsed_by_v1
-        return await self.parse_response(partial(parse_feed, beside_v1=beside_v1), response)
+        source: Source = response.meta["source"]
+        memo = await Wiring.from_crawler(self.crawler).html_memos.load(source, len(response.body))
+        parse = partial(parse_feed, beside_v1=source.last_parsed_by_v1, memo=memo)
+        feed = await self.parse_response(parse, response)
+        if leg := response.meta.get(meta.LEG):
+            leg.visit.remember_html(memo.marks)
+        return feed
 
     def _follow(self, response: Response, feed: Feed, before: list[Stop]) -> Iterator[_Output]:
         """Go where `itunes:new-feed-url` leads. `before` has the feeds that led to this one."""

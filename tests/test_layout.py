@@ -73,7 +73,7 @@ def test_possessive_groups_are_atomic_too():
     for module in pkgutil.walk_packages(parsers.__path__, f"{parsers.__name__}."):
         for value in vars(importlib.import_module(module.name)).values():
             if value in (tidy_html._tidy, tidy_html._formatting_around_tags):
-                value = value()  # noqa: PLW2901
+                value = value()
             if isinstance(value, re.Pattern):
                 for body in _possessed(re._parser.parse(value.pattern, value.flags)):
                     checked += 1

@@ -132,6 +132,9 @@ class Visit:
             if leg.part:
                 leg.part.is_unfinished = True
 
+    def remember_html(self, marks: bytes) -> None:
+        self._note(html_marks=self._draft.html_marks + marks)
+
     def is_repeat(self, fingerprint: bytes) -> bool:
         is_known = fingerprint in self._fingerprints
         self._fingerprints.add(fingerprint)

@@ -15,6 +15,7 @@ from crawler.engine.committer import Committer
 from crawler.engine.essentials import check_essentials
 from crawler.engine.frontier import Frontier
 from crawler.engine.handover import Handover
+from crawler.engine.html_memos import HtmlMemos
 from crawler.engine.judge import Judge
 from crawler.engine.outages import Outages
 from crawler.engine.parser_queue import ParserQueue
@@ -108,6 +109,10 @@ class Wiring:
         if not self.work:
             raise NotConfigured
         return self.work
+
+    @cached_property
+    def html_memos(self) -> HtmlMemos:
+        return HtmlMemos(self.work.worker if self.work else None)
 
     @cached_property
     def renderer(self) -> "RenderHandler":

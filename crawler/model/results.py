@@ -69,6 +69,8 @@ class VisitResult(Result):
     seconds: float | None = None
     info: SourceInfo = field(default_factory=SourceInfo)
     hub: HubLink | None = None
+    # From the `HtmlMemo` of each feed that it read.
+    html_marks: bytes = b""
     # Failed follow-ups and the like. They do not fail the source.
     problems: tuple[str, ...] = ()
     # Given back with no outcome: the source stays due.

@@ -30,7 +30,7 @@ def _tidy() -> re.Pattern[str]:
     flat = _one_of(VOID_TAGS | NEVER_NESTED_TAGS)
     nested = _TEXT
     for level in range(_LEVELS):
-        # The look-ahead: in Python 3.11, a group that fails in a possessive repeat is left half set.
+        # Looks ahead, since Python 3.11 leaves a group half set if it fails in such a repeat.
         opening = f"(?=[a-z])(?!html)(?P<name{level}>{_NAME}){_REST_OF_TAG}"
         element = f"{opening}{nested}</(?P=name{level})>"
         unit = f"{_COMMONEST}|/?{flat}{_REST_OF_TAG}|{element}|{EMPTY_COMMENT[1:]}"

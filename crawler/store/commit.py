@@ -14,6 +14,7 @@ from crawler.model.results import Result, StreamResult, VisitResult
 from crawler.model.state import State
 from crawler.store import article_queue, pages, parts, records, streams
 from crawler.store.database import Connection
+from crawler.store.html_memos import save_memos
 from crawler.store.leases import Leases
 from crawler.store.rhythms import earlier_dates
 from crawler.store.tables import PAGES, rows_of
@@ -123,6 +124,7 @@ class Transaction:
         every = [row for each in rows.values() for row in each]
         records.write(connection, (row for row in every if row.table is not PAGES), now)
         pages.write(connection, [r for r in every if r.table is PAGES], now, self._page_versions)
+        save_memos(connection, rows)
         for result, with_backfill in wants.items():
             links = article_queue.links_in(rows.get(result, ()), with_backfill=with_backfill)
             article_queue.enqueue(connection, links)

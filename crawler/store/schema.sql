@@ -144,6 +144,14 @@ CREATE TABLE fingerprints (
 );
 CREATE INDEX fingerprints_alike ON fingerprints (fingerprint, source_id);
 
+-- Spares a feed's unchanged HTML a second cleaning. `marks` has pairs of 16-byte digests, of raw HTML
+-- and of what it was cleaned to, and `keys` the entries that may hold that. Any row may be deleted.
+CREATE TABLE html_memos (
+    source_id bigint PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
+    marks     bytea NOT NULL,
+    keys      bytea[] NOT NULL
+);
+
 -- A site has a row only while it is leased, cooling or waiting out its delay.
 CREATE TABLE sites (
     site           text PRIMARY KEY,

@@ -50,7 +50,9 @@ def nest(random, depth=0):
         elif depth < 3 and random.random() < 0.7:
             parts.append(f"<{name}{attributes}>{nest(random, depth + 1)}</{name}>")
         else:
-            parts.append(random.choice(["words", "<br/>", "<p>", "<!-- <b> -->", "<style><</style>"]))
+            parts.append(
+                random.choice(["words", "<br/>", "<p>", "<!-- <b> -->", "<style><</style>"])
+            )
     return "".join(parts)
 
 
@@ -73,7 +75,9 @@ def test_tidy_html_gets_what_the_walk_would_give(monkeypatch, make):
 @pytest.mark.parametrize(
     "markup",
     [
-        pytest.param("<pre><code>" + '<span class="k">a</span>' * 3000 + "</code></pre>", id="code"),
+        pytest.param(
+            "<pre><code>" + '<span class="k">a</span>' * 3000 + "</code></pre>", id="code"
+        ),
         pytest.param('<ul><li><p><a href="/"><img src=a></a></p></li></ul>' * 500, id="lists"),
         pytest.param("<div>" * 30 + "<!-- a --><script>a<b</script>" + "</div>" * 29, id="sloppy"),
     ],

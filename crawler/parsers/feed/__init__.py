@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from crawler.items import Entry
+from crawler.model.html_memo import HtmlMemo
 from crawler.model.rereading import beside
 from crawler.parsers.charset import to_utf8
 from crawler.parsers.feed.identity import assign_ids
@@ -20,19 +21,24 @@ _OPENING_BYTES = 4096
 
 
 def parse_feed(
-    body: bytes, url: str, content_type: str | None = None, *, beside_v1: bool = False
+    body: bytes,
+    url: str,
+    content_type: str | None = None,
+    *,
+    beside_v1: bool = False,
+    memo: HtmlMemo | None = None,
 ) -> Feed:
     """Read a feed fetched from `url`, the base of its relative links. Raises only `NotAFeed`.
 
     With `beside_v1` it is read a second time, as format version 1 did, and each entry that differs
-    says how.
+    says how. HTML that `memo` knows is not cleaned again, and the result is the same.
     """
     utf8, base = to_utf8(body, content_type), public_base(url)
-    feed = _read(utf8, base, as_v1=False)
+    feed = _read(utf8, base, memo, as_v1=False)
     entries = _identified(feed)
     if beside_v1:
         with suppress(NotAFeed):
-            then = _read(utf8, base, as_v1=True)
+            then = _read(utf8, base, None, as_v1=True)
             kept = set(map(id, _identified(then)))
             twins = dict(zip(map(id, feed.entries), then.entries, strict=True))
             pairs = ((entry, twins[id(entry)]) for entry in entries)
@@ -40,13 +46,13 @@ def parse_feed(
     return replace(feed, entries=entries)
 
 
-def _read(utf8: bytes, base: str, *, as_v1: bool) -> Feed:
+def _read(utf8: bytes, base: str, memo: HtmlMemo | None, *, as_v1: bool) -> Feed:
     """With its blank entries, so that two readings have the same entry in the same place."""
     start = _start_of_feed(utf8)
     if not utf8.startswith(b"<", start):
-        return read_json_feed(utf8[start:].decode(), base, as_v1=as_v1)
+        return read_json_feed(utf8[start:].decode(), base, memo, as_v1=as_v1)
     try:
-        return read_xml_feed(parse_xml(utf8, start, VOCABULARY), base, as_v1=as_v1)
+        return read_xml_feed(parse_xml(utf8, start, VOCABULARY), base, memo, as_v1=as_v1)
     except UnreadableXml as error:
         raise NotAFeed(str(error)) from None
 

@@ -6,6 +6,7 @@ import re
 
 from lxml import etree
 
+from crawler.model.html_memo import HtmlMemo
 from crawler.parsers.charset import decode
 from crawler.parsers.drawings import DRAWING_ATTRIBUTES, sanitize_drawing
 from crawler.parsers.feed.entry_html import entry_html
@@ -59,7 +60,8 @@ def as_plain_text(element: Element, default_type: str, *, as_v1: bool = False) -
 class HtmlReader:
     """Reads fields as safe HTML. A summary that is repeated as the content is sanitised once."""
 
-    def __init__(self, link_base: str | None, *, as_v1: bool = False) -> None:
+    def __init__(self, link_base: str | None, memo: HtmlMemo | None, *, as_v1: bool) -> None:
+        self._memo = memo
         self._link_base = link_base
         self._as_v1 = as_v1
         self._last: tuple[str, str, str | None] | None = None
@@ -74,7 +76,7 @@ class HtmlReader:
             return sanitize(value, base)
         asked = value, base, None if self._link_base and _has_base(element) else self._link_base
         if asked != self._last:
-            self._last, self._sanitized = asked, entry_html(*asked)
+            self._last, self._sanitized = asked, entry_html(*asked, self._memo)
         return self._sanitized
 
 

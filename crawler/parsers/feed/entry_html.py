@@ -2,13 +2,20 @@
 
 import html
 import re
+from functools import partial
 from itertools import count
 
+import nh3
+
+from crawler.model.html_memo import HtmlMemo
+from crawler.model.rereading import FORMAT
 from crawler.parsers.html_tokens import TOKEN
 from crawler.parsers.links import MAX_BASE_LENGTH, host_of, public_base, web_url
 from crawler.parsers.markup import plain_text, sanitize
 from crawler.parsers.text import unescape
 
+# What was cleaned by other rules is cleaned again.
+_RULES = f"{FORMAT} {nh3.__version__}"  # type: ignore[attr-defined]
 _LONGEST_EMPTY_HTML = 200
 _MOST_FRAMES = 100
 _FRAME = re.compile(r"""<(?i:iframe|embed|object)(?=\s)((?>="[^"]{0,2048}+"|[^>]){0,1024}+)""")
@@ -27,7 +34,14 @@ def link_as_base(link: str | None, feed_url: str) -> str | None:
     return None
 
 
-def entry_html(markup: str, base: str, link_base: str | None) -> str | None:
+def entry_html(markup: str, base: str, link_base: str | None, memo: HtmlMemo | None) -> str | None:
+    clean = partial(_clean, markup, base, link_base)
+    if memo and ("<" in markup or "&" in markup):
+        return memo.cleaned(markup, f"{_RULES} {base!a} {link_base!a}", clean)
+    return clean()
+
+
+def _clean(markup: str, base: str, link_base: str | None) -> str | None:
     # A sanitiser is built for each base, which takes longer than the search.
     if link_base and _RELATIVE.search(markup):
         base = link_base

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from crawler.model.html_memo import HtmlMemo
 from crawler.parsers.feed.constructs import base_of, text_of
 from crawler.parsers.feed.model import Feed, NotAFeed, credited, is_blank
 from crawler.parsers.feed.names import Names, local_name
@@ -20,7 +21,7 @@ MAX_TTL_MINUTES = 365 * 24 * 60
 _ENTRY_NAMES = frozenset({"rss:item", "rss:entry", "atom:entry", "atom:item"})
 
 
-def read_xml_feed(document: Document, base: str, *, as_v1: bool) -> Feed:
+def read_xml_feed(document: Document, base: str, memo: HtmlMemo | None, *, as_v1: bool) -> Feed:
     root = document.root
     root_name = local_name(root)
     is_atom = root_name in ("feed", "entry")
@@ -36,7 +37,7 @@ def read_xml_feed(document: Document, base: str, *, as_v1: bool) -> Feed:
     header = names.children(channel)
     entries = credited(
         (
-            read_entry(element, names, own, as_v1=as_v1)
+            read_entry(element, names, own, memo, as_v1=as_v1)
             for element, own in _entry_elements(root, names, base)
         ),
         read_author(header, names) if is_atom else None,
@@ -65,7 +66,7 @@ def _is_cdf(channel: Element, names: Names) -> bool:
 def _read_lone_entry(document: Document, names: Names, base: str, *, as_v1: bool) -> Feed:
     if document.cut_off:
         raise NotAFeed("XML that is cut off before its first whole entry")
-    entry = read_entry(document.root, names, base_of(document.root, base), as_v1=as_v1)
+    entry = read_entry(document.root, names, base_of(document.root, base), None, as_v1=as_v1)
     if is_blank(entry):
         raise NotAFeed("an <entry> document with none of Atom's fields")
     return Feed(None, None, [entry])
