@@ -5,12 +5,14 @@ two in three send an ETag, and the others answer 200 with the same body. Adding 
 
 With --folder, each real feed there is served four times, one to an address, and crawled with the
 default settings. Three in four send an ETag, and in the re-poll one in three has a new entry.
+
+With --tls, we verify each certificate and stock Scrapy does not. The targets are for plain HTTP.
 """
 
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +22,7 @@ from benchmarks.harness.blogs import Blogs, Contestant
 from benchmarks.harness.lab import Store, open_lab, parser, positive
 from benchmarks.harness.process import Usage, median_usage
 from benchmarks.harness.real_feeds import RealFeeds
-from benchmarks.harness.web import ADDRESSES, Web, serving
+from benchmarks.harness.web import ADDRESSES, serving
 
 CONTESTANTS: dict[str, Callable[[Store, dict[str, str]], Contestant]] = {
     "ours": blogs.Ours,
@@ -41,20 +43,28 @@ def main() -> None:
     )
     arguments.add_argument("--rounds", type=positive, default=1, help="report the median of these")
     arguments.add_argument("--only", nargs="+", choices=CONTESTANTS, default=list(CONTESTANTS))
+    arguments.add_argument(
+        "--sites", type=positive, default=ADDRESSES, help="how many share the generated feeds"
+    )
+    arguments.add_argument("--tls", action="store_true", help="serve the feeds over https")
     options = arguments.parse_args()
     names = options.only
     if options.folder:
         files = real_feeds.files_in(options.folder)[: options.feeds]
         kind, feeds, poll = "real", real_feeds.COPIES * len(files), real_feeds.poll
-        servers: AbstractContextManager[Web[Blogs]] = serving(RealFeeds(files), feeds)
-        settings = {}
+        site: Blogs = RealFeeds(files)
+        addresses, settings = feeds, {}
     else:
         kind, feeds, poll = "generated", options.feeds or blogs.FEEDS, blogs.poll
-        servers, settings = serving(Blogs(feeds), min(feeds, ADDRESSES)), blogs.SETTINGS
+        site, addresses, settings = Blogs(feeds), min(feeds, options.sites), blogs.SETTINGS
     versions = peers.install() if set(names) != {"ours"} else None
     runs: dict[str, dict[str, list[Usage]]] = {phase: defaultdict(list) for phase in PHASES}
     stored: dict[str, dict[str, int]] = {phase: {} for phase in PHASES}
-    with open_lab(options) as lab, servers as web:
+    with open_lab(options) as lab, ExitStack() as stack:
+        authority = lab.folder / "authority.pem" if options.tls else None
+        web = stack.enter_context(serving(site, addresses, authority))
+        if authority:
+            settings = settings | {"SSL_CERT_FILE": str(authority)}
         report.heading(f"feeds: {feeds:,} {kind}, median of {options.rounds}", lab.postgres_version)
         if versions:
             print(f"Peers: {versions}", flush=True)

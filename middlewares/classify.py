@@ -54,10 +54,16 @@ class ClassifyMiddleware:
             error.miss = _miss(request, trace, Need.ROUTE)
         raise error
 
-    def process_exception(self, request: Request, exception: Exception) -> None:
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
         trace: Trace | None = request.meta.get(meta.TRACE)
         if not trace or meta.BEGAN not in request.meta:
-            return
+            return None
+        if isinstance(exception, TimeoutError) and trace.failed_on_reuse:
+            # Only silence on a new connection is surely the source's. It waits for its site's turn.
+            again = request.replace(dont_filter=True)
+            again.meta[meta.NEW_CONNECTION] = True
+            del again.meta[meta.BUDGET]
+            return again
         request.meta[meta.STATUS] = None
         if isinstance(exception, FetchError):
             error = exception
@@ -65,7 +71,7 @@ class ClassifyMiddleware:
             error = classified
             error.detail = one_line(error.detail + _after_redirects(request))
         else:
-            return
+            return None
         error.phase = trace.phase
         if error.error in NETWORK_LEVEL or (
             error.error is ErrorClass.LOCAL and isinstance(exception, aiohttp.ClientConnectorError)
@@ -77,6 +83,7 @@ class ClassifyMiddleware:
             error.miss = _miss(request, trace, need)
         if error is not exception:
             raise error from exception
+        return None
 
 
 def spider_handles(spider: Spider | None, request: Request, status: int) -> bool:

@@ -20,6 +20,7 @@ from crawler.engine.visits import Leg, leg_of
 from crawler.engine.wiring import Wiring
 from crawler.errors import RevisitError
 from crawler.model import meta
+from crawler.net.dialling import LONGEST_IDLE
 from crawler.net.hooks import Downloader, Engine
 from crawler.policy.claims import LONGEST_HOLD
 from crawler.policy.traffic import Traffic
@@ -89,6 +90,9 @@ class SiteScheduler(BaseScheduler):
         self._downloading[request] = site
         self._busy[site] += 1
         request.meta[meta.PACED] = True
+        request.meta[meta.KEEP_ALIVE] = (
+            site in self._queues and self._politeness.pace(site).delay < LONGEST_IDLE
+        )
         if rest:
             request.meta[meta.TURNED_BACK] = rest
         else:

@@ -24,6 +24,10 @@ PLAIN_HEADERS = "revisit_plain_headers"
 # From the scheduler: it has waited for its site's turn, or the site rests for so many seconds.
 PACED = "revisit_paced"
 TURNED_BACK = "revisit_turned_back"
+# If it is there, a kept connection may be used. It says whether to keep one for the next request.
+KEEP_ALIVE = "revisit_keep_alive"
+# A kept connection has gone silent on it, so it gets a new one.
+NEW_CONNECTION = "revisit_new_connection"
 # The URL that robots.txt was found to allow, before the request went back to the scheduler.
 ROBOTS_CLEARED = "revisit_robots_cleared"
 
@@ -58,5 +62,6 @@ TRAIL = "revisit_trail"
 # What a follow-up must not inherit when it is given its parent's `meta`.
 OF_ONE_LEG = (
     *(REVISION, SITE_REACHED, STATUS, REPLY, AWAITED, GIVEN_UP, STUBS, BARE_HTML, MISSING_FRAME),
+    NEW_CONNECTION,
     *("redirect_times", "redirect_ttl", "redirect_urls", "redirect_reasons"),
 )

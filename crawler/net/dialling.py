@@ -1,5 +1,6 @@
 """Opening connections: the address guard, and a record of how far each request got."""
 
+import resource
 import socket
 import time
 from collections import OrderedDict
@@ -15,6 +16,7 @@ from aiohttp.connector import Connection
 
 from crawler.errors import FetchError
 from crawler.model.outcomes import ErrorClass, Need, Reliance, Via
+from crawler.net.hooks import idle_connections, never_reuse, reuse_only_if
 from crawler.net.raw_headers import send_raw_bytes
 from crawler.net.resolver import ThreadResolver
 from crawler.policy.addresses import is_public, may_dial
@@ -23,9 +25,14 @@ from crawler.util.addresses import Address, Network
 from crawler.util.proxies import ProxyServer
 
 DNS_CACHE_SECONDS = 60
+# Apache, as it comes, closes a connection after five seconds.
+LONGEST_IDLE = 4
+# Each holds a descriptor, and asyncio's 256 KiB for TLS.
+MOST_IDLE = 128
 LOOKING_UP = "looking up the name"
 REACHING_PROXY = "reaching the proxy"
 IN_HANDSHAKE = "in the TLS handshake"
+AWAITING_HEADERS = "waiting for the headers"
 
 
 @dataclass(slots=True)
@@ -47,6 +54,10 @@ class Trace:
     is_public: bool = False
     wants_fresh_lookup: bool = False
     is_insecure: bool = False
+    # It may take an idle connection, it did take one, and it wants its own to be left open.
+    may_reuse: bool = False
+    has_reused: bool = False
+    keeps_alive: bool = False
     proxy: ProxyServer | None = None
     # An HTTP proxy has taken the connection, and has said nothing yet.
     awaits_proxy: bool = False
@@ -68,10 +79,17 @@ class Trace:
 
     @property
     def vouches_for(self) -> Sequence[Reliance]:
+        if self.has_reused:
+            return []  # old connections may work while no new one can be made
         if via := self.via:
             return [] if self.is_doubtful else [Need.ROUTE, via]
         # Tor's own address is all that was looked up for it.
         return vouches_for(is_public=self.is_public, looked_up=self.looked_up and not self.proxy)
+
+    @property
+    def failed_on_reuse(self) -> bool:
+        """Of a request that has failed: it may be the old connection's fault."""
+        return self.has_reused and self.phase == AWAITING_HEADERS
 
     def flowing(self, within: float) -> int:
         """The bytes of its body so far, unless they have stopped coming."""
@@ -104,16 +122,31 @@ class GuardedConnector(aiohttp.TCPConnector):
             use_dns_cache=False,
             # A queue in here would count against the budget.
             limit=0,
-            # Idle sockets to thousands of hosts would use up the descriptors.
-            force_close=True,
+            keepalive_timeout=LONGEST_IDLE,
         )
         self._allowed = allowed
+        self._most_idle = min(MOST_IDLE, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 8)
+        reuse_only_if(self, lambda: current_trace.get().may_reuse)
 
     async def connect(self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any) -> Connection:
         connection = await super().connect(req, *args, **kwargs)
-        current_trace.get().enter("waiting for the headers")
+        trace = current_trace.get()
+        if trace.may_reuse and trace.phase == LOOKING_UP and connection.transport:
+            # The guard passed its address when it was dialled.
+            peer = connection.transport.get_extra_info("peername")
+            trace.has_reused, trace.is_public = True, self._is_public(ip_address(peer[0]))
+        if trace.keeps_alive and idle_connections(self) < self._most_idle:
+            req.headers.setdefault("Connection", "keep-alive")
+        else:
+            req.headers.setdefault("Connection", "close")
+            never_reuse(connection)
+        trace.enter(AWAITING_HEADERS)
         send_raw_bytes(req, connection)
         return connection
+
+    def _is_public(self, address: Address) -> bool:
+        """Of one that may be dialled."""
+        return not self._allowed or is_public(address)
 
     def _open_socket(self, address_info: tuple[Any, ...]) -> socket.socket:
         family, kind, protocol, _, target = address_info
@@ -122,7 +155,7 @@ class GuardedConnector(aiohttp.TCPConnector):
         if not may_dial(address, self._allowed):
             trace.refused_address = address
             raise PermissionError(f"{address} is not a public address")
-        trace.is_public |= not self._allowed or is_public(address)
+        trace.is_public |= self._is_public(address)
         trace.tried_ipv4 |= family == socket.AF_INET
         try:
             watched = _WatchedSocket(family, kind, protocol)

@@ -49,14 +49,19 @@ class _Framing:
                 return messages, False, b""
         if self._body is None:
             return self._parser.feed_data(data)  # not HTTP, which aiohttp says best
-        if not self._body.is_eof():
+        if self._body.is_eof():
+            if data:
+                self._hang_up()
+        else:
             if self._awaits_a_chunk and data:
                 self._awaits_a_chunk = False
                 if _SIZE_WITHOUT_CR.match(data):
+                    self._receiver.force_close()
                     self._read_body = lax_chunk_reader(self._body)
             try:
                 self._read_body(data)
             except HttpProcessingError:
+                self._hang_up()
                 self._end(aiohttp.ClientError("not valid HTTP: the body's chunks are malformed"))
         return messages, False, b""
 
@@ -85,6 +90,8 @@ class _Framing:
             status, searched, size = status_of(head) or 0, 0, end.end()
             if status == 101 or not 100 <= status < 200:
                 self._head = None
+                if not head.startswith(b"HTTP/1.1 "):
+                    self._receiver.force_close()  # the mended head will not show it
                 try:
                     return mend_head(bytes(head[:size])), bytes(head[size:])
                 except ValueError as error:
@@ -94,6 +101,11 @@ class _Framing:
                 del head[0]
         self._head = None
         return b"", bytes(head)
+
+    def _hang_up(self) -> None:
+        """Where this response ends is in doubt, so no other may follow it."""
+        if self._receiver is not None and self._receiver.transport:
+            self._receiver.transport.close()
 
     def _end(self, cause: Exception) -> None:
         """aiohttp's own way to fail a body would throw away the bytes that are not yet read."""

@@ -53,12 +53,24 @@ class HttpHandler:
         budget: Budget = request.meta[meta.BUDGET]
         spent, budget.waited = budget.spent, 0
         with suppress(_AskAgain):
-            return await self._fetch(request, budget)
+            return await self._fetch_past_stale(request, budget)
         if request.method != "GET":
             raise _hung_up(budget)
         # With all of its memory in hand, it will not wait a second time.
         await request.meta[meta.SHARE].grow(self._max_size(request))
         budget.spent, budget.waited = spent, 0
+        return await self._fetch_past_stale(request, budget)
+
+    async def _fetch_past_stale(self, request: Request, budget: Budget) -> Response:
+        """A server may give up on an idle connection just as it is used. The clock runs on."""
+        try:
+            response = await self._fetch(request, budget)
+            if response.status != 408 or not request.meta[meta.TRACE].has_reused:
+                return response
+        except aiohttp.ClientError:
+            if not request.meta[meta.TRACE].failed_on_reuse:
+                raise
+        request.meta[meta.NEW_CONNECTION] = True
         return await self._fetch(request, budget)
 
     def _max_size(self, request: Request) -> int:

@@ -281,6 +281,7 @@ def wrap_transport(connection: Connection, wrapper: Callable[[Any], Any]) -> Non
     """Have aiohttp write the request to `wrapper(transport)`."""
     protocol: Any = connection.protocol
     protocol.transport = wrapper(protocol.transport)
+    never_reuse(connection)
 
 
 def connect_through(
@@ -301,6 +302,26 @@ def connect_through(
         return protocol
 
     hooked._create_connection = create_connection
+
+
+def reuse_only_if(connector: BaseConnector, is_allowed: Callable[[], bool]) -> None:
+    """Have aiohttp leave its idle connections alone for some requests."""
+    hooked: Any = connector
+    take_idle = hooked._get
+
+    async def take_if_allowed(*arguments: object) -> Any:
+        return await take_idle(*arguments) if is_allowed() else None
+
+    hooked._get = take_if_allowed
+
+
+def idle_connections(connector: BaseConnector) -> int:
+    return sum(map(len, connector._conns.values()))
+
+
+def never_reuse(connection: Connection) -> None:
+    protocol: Any = connection.protocol
+    protocol.force_close()
 
 
 def wrap_parser(connection: Connection, wrapper: Callable[[Any, Any], T]) -> T:

@@ -94,6 +94,10 @@ class Routes:
             if url.scheme == "http" and not proxy.is_socks:
                 arguments["proxy"] = str(proxy)
                 arguments["raise_for_status"] = partial(self.tunnels.check_reply, proxy, trace)
+        elif url.scheme == "https" and request.method == "GET" and meta.KEEP_ALIVE in request.meta:
+            # Without TLS a new connection costs little. Only a GET can safely be sent again.
+            trace.may_reuse = meta.NEW_CONNECTION not in request.meta
+            trace.keeps_alive = trace.may_reuse and request.meta[meta.KEEP_ALIVE]
         if (is_proxied := bool(proxy)) not in self._sessions:
             connector = GuardedConnector(self._config.allowed_networks)
             if is_proxied:

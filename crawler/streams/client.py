@@ -54,6 +54,7 @@ class ServiceClient:
                 # An API that redirects is refusing, and the token must go nowhere else.
                 "dont_redirect": True,
                 meta.TIMEOUT: timeout,
+                meta.KEEP_ALIVE: True,
             }
         )
         async with self._slots:

@@ -89,6 +89,9 @@ HABITS = [
     ),
     ("aiohttp.http_writer:StreamWriter", "self._protocol.transport", "a Latin-1 ETag is mangled"),
     ("aiohttp:BaseConnector.connect", "await self._create_connection(req,", "proxies are bypassed"),
+    ("aiohttp:BaseConnector.connect", "await self._get(key,", "a POST meets a stale connection"),
+    ("aiohttp:BaseConnector._release", "self._conns[key].append(", "idle sockets are not counted"),
+    ("aiohttp:BaseConnector._release", "protocol.should_close", "every connection stays open"),
     ("aiohttp:BaseConnector.__init__", "self._factory =", "no fetch passes a proxy or Tor"),
 ]
 
