@@ -42,7 +42,7 @@ def take_shortcuts(crawler: Crawler) -> None:
     scraper.handle_spider_output_async = partial(
         _pass_output, scraper, scraper.handle_spider_output_async
     )
-    nextcall.wait = partial(_wait_now_and_then, nextcall.wait, count())
+    nextcall.wait = partial(_wait_now_and_then, nextcall.wait, count(1))
     engine.signals.send_catch_log = partial(_send_if_heard, crawler, engine.signals.send_catch_log)
 
 
