@@ -15,6 +15,7 @@ from crawler.engine.committer import Committer
 from crawler.engine.essentials import check_essentials
 from crawler.engine.frontier import Frontier
 from crawler.engine.handover import Handover
+from crawler.engine.html_memos import HtmlMemos
 from crawler.engine.judge import Judge
 from crawler.engine.outages import Outages
 from crawler.engine.parser_queue import ParserQueue
@@ -29,6 +30,7 @@ from crawler.model.config import Config, RunOptions, flag, whole_number
 from crawler.net.handler import HttpHandler
 from crawler.net.hooks import Engine, MemoryHooks
 from crawler.net.loop_lag import LoopLag
+from crawler.net.shortcuts import take_shortcuts
 from crawler.policy.schedule import Rules
 from crawler.policy.traffic import Traffic
 from crawler.sources import Source
@@ -109,6 +111,10 @@ class Wiring:
         return self.work
 
     @cached_property
+    def html_memos(self) -> HtmlMemos:
+        return HtmlMemos(self.work.worker if self.work else None)
+
+    @cached_property
     def renderer(self) -> "RenderHandler":
         # Playwright is slow to import, and most crawls render nothing.
         from crawler.net.render import RenderHandler
@@ -158,6 +164,7 @@ class Wiring:
         self.lag.start()
         MemoryHooks(self._crawler, self.config, self._on_memory_wait)
         if self.work:
+            take_shortcuts(self._crawler)
             self.engine.when_pipelines_fail_to_close(self.work.handover.closing_failed)
             await self.work.worker.start(spider, lambda: load_spiders(self._crawler.settings))
             await self._crawler.signals.send_catch_log_async(worker_started)

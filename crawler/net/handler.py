@@ -24,7 +24,7 @@ from crawler.net.encodings import holds_a_whole_document, too_large
 from crawler.net.framing import TolerantResponse
 from crawler.net.loop_lag import LoopLag
 from crawler.net.memory import SMALL_BODY, Share
-from crawler.net.raw_headers import header_text
+from crawler.net.raw_headers import header_text, headers_from
 from crawler.net.routes import Routes
 from crawler.parsers.http_head import LONGEST_HEAD
 
@@ -53,12 +53,24 @@ class HttpHandler:
         budget: Budget = request.meta[meta.BUDGET]
         spent, budget.waited = budget.spent, 0
         with suppress(_AskAgain):
-            return await self._fetch(request, budget)
+            return await self._fetch_past_stale(request, budget)
         if request.method != "GET":
             raise _hung_up(budget)
         # With all of its memory in hand, it will not wait a second time.
         await request.meta[meta.SHARE].grow(self._max_size(request))
         budget.spent, budget.waited = spent, 0
+        return await self._fetch_past_stale(request, budget)
+
+    async def _fetch_past_stale(self, request: Request, budget: Budget) -> Response:
+        """A server may give up on an idle connection just as it is used. The clock runs on."""
+        try:
+            response = await self._fetch(request, budget)
+            if response.status != 408 or not request.meta[meta.TRACE].has_reused:
+                return response
+        except aiohttp.ClientError:
+            if not request.meta[meta.TRACE].failed_on_reuse:
+                raise
+        request.meta[meta.NEW_CONNECTION] = True
         return await self._fetch(request, budget)
 
     def _max_size(self, request: Request) -> int:
@@ -73,7 +85,7 @@ class HttpHandler:
         cookies: Cookies | None = request.meta.get(meta.COOKIES)
         sent = [
             (header_text(name), header_text(value))
-            for name, values in (_with_cookies(request) if cookies else request.headers).items()
+            for name, values in dict.items(_with_cookies(request) if cookies else request.headers)
             for value in values
         ]
         reply, body = None, b""
@@ -96,7 +108,7 @@ class HttpHandler:
             if reply is None or reply.status < 400:
                 raise
         request.meta["download_latency"] = budget.spent
-        headers = Headers(reply.raw_headers)
+        headers = headers_from(reply.raw_headers)
         if cookies is not None and "Set-Cookie" in reply.headers:
             cookies.receive(request.url, headers.getlist("Set-Cookie"))
         cls = responsetypes.from_args(headers=headers, url=request.url, body=body)

@@ -1,4 +1,4 @@
-"""Every use of what Scrapy, scrapy-playwright and aiohttp do not make public.
+"""Every use of what Scrapy, scrapy-playwright and aiohttp do not make public, but for `shortcuts`.
 
 tests/net/test_hooks.py holds each one against the installed release, and says which has broken.
 """
@@ -20,6 +20,7 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import redirect
 from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
+from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
@@ -139,11 +140,14 @@ class Downloader(downloader.Downloader):
 
     def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Any]:
         def leave(result: Any) -> Any:
+            self.active.remove(request)
             self.on_leaving(request)
             return result
 
-        fetching: Deferred[Any] = super().fetch(request)
-        return fetching.addBoth(leave)
+        # As Scrapy's own does, less a generator and its Deferreds.
+        self.active.add(request)
+        fetching = self.middleware.download_async(self._enqueue_request, request)
+        return deferred_from_coro(fetching).addBoth(leave)
 
     def _get_slot(self, request: Request, spider: Spider | None = None) -> Any:
         key, slot = super()._get_slot(request)
@@ -277,6 +281,7 @@ def wrap_transport(connection: Connection, wrapper: Callable[[Any], Any]) -> Non
     """Have aiohttp write the request to `wrapper(transport)`."""
     protocol: Any = connection.protocol
     protocol.transport = wrapper(protocol.transport)
+    never_reuse(connection)
 
 
 def connect_through(
@@ -297,6 +302,26 @@ def connect_through(
         return protocol
 
     hooked._create_connection = create_connection
+
+
+def reuse_only_if(connector: BaseConnector, is_allowed: Callable[[], bool]) -> None:
+    """Have aiohttp leave its idle connections alone for some requests."""
+    hooked: Any = connector
+    take_idle = hooked._get
+
+    async def take_if_allowed(*arguments: object) -> Any:
+        return await take_idle(*arguments) if is_allowed() else None
+
+    hooked._get = take_if_allowed
+
+
+def idle_connections(connector: BaseConnector) -> int:
+    return sum(map(len, connector._conns.values()))
+
+
+def never_reuse(connection: Connection) -> None:
+    protocol: Any = connection.protocol
+    protocol.force_close()
 
 
 def wrap_parser(connection: Connection, wrapper: Callable[[Any, Any], T]) -> T:
