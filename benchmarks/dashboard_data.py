@@ -7,10 +7,13 @@ import psycopg
 _SOURCES = """
     INSERT INTO sources (url, spider, site, title, tags, enabled, status, last_error, last_detail,
                          error_count, trouble_count, interval_seconds, added_at, last_fetched_at,
-                         last_success_at, next_fetch_at, next_rule, etag, last_modified, body_hash)
+                         last_success_at, next_fetch_at, next_rule, etag, last_modified, body_hash,
+                         warnings)
     SELECT 'https://' || lower(place) || '-' || lower(kind) || n || '.' || site || path,
            spider, site, CASE WHEN status <> 'new' THEN place || ' ' || kind END,
-           ARRAY[(ARRAY['news', 'blogs', 'science', 'local'])[1 + n %% 4]], n %% 211 > 0, status,
+           ARRAY[(ARRAY['news', 'blogs', 'science', 'local'])[1 + n %% 4]]
+               || CASE WHEN n %% 50 = 0 THEN ARRAY['list' || n / 50 %% 500] END,
+           n %% 211 > 0, status,
            error, CASE WHEN error = 'timeout' THEN 'still connecting after 10 s'
                        WHEN error = 'local' THEN 'KeyError: ''published'''
                        WHEN error = 'http-4xx' THEN 'HTTP 404'
@@ -25,12 +28,14 @@ _SOURCES = """
                 ELSE now() + (1 - luck) * wait END,
            CASE WHEN status = 'active' THEN 'its interval follows how often it changes'
                 WHEN status <> 'new' THEN 'a slow or broken source is parked until its recheck' END,
-           '"' || md5(n::text) || '"', 'Tue, 01 Sep 2026 10:00:00 GMT', sha256(n::text::bytea)
+           '"' || md5(n::text) || '"', 'Tue, 01 Sep 2026 10:00:00 GMT', sha256(n::text::bytea),
+           CASE WHEN status = 'active' AND fault > 0.95 THEN '{empty}' ELSE '{}' END::text[]
     FROM (SELECT n, random() AS luck, random() AS health, random() AS fault, random() AS sort,
                  (ARRAY['Harbour', 'Valley', 'Northern', 'Island', 'River', 'Summit', 'Metro'])
                      [1 + n %% 7] AS place,
                  (ARRAY['Gazette', 'Journal', 'Notes', 'Review', 'Weekly'])[1 + n %% 5] AS kind,
-                 (ARRAY['example.org', 'example.com', 'example.net'])[1 + n %% 3] AS site
+                 CASE WHEN n %% 5 = 0 THEN 'example.com' WHEN n %% 19 = 0 THEN 'example.net'
+                      ELSE 'site' || n / 2 || '.example' END AS site
           FROM generate_series(1, %(sources)s) AS n) AS drawn,
     LATERAL (SELECT CASE WHEN health < 0.002 THEN 'new' WHEN health < 0.85 THEN 'active'
                          WHEN health < 0.89 THEN 'retrying' WHEN health < 0.97 THEN 'parked'
@@ -52,9 +57,9 @@ _SOURCES = """
 _STREAMS = """
     WITH added AS (
         INSERT INTO sources (url, spider, site, status, last_fetched_at, last_success_at,
-                             lease_until)
+                             lease_owner, lease_until)
         SELECT 'https://' || name || '.example.com/comments', 'comments', 'example.com', 'active',
-               now(), now(), now() + interval '1 day'
+               now(), now(), 8, now() + interval '1 day'
         FROM unnest(ARRAY['forum', 'talk']) AS name RETURNING id, url
     ), noted AS (
         INSERT INTO gaps (source_id, noted_at, reason, first_id, last_id)
@@ -86,7 +91,7 @@ _ENTRIES = """
            'Newsdesk', last_success_at - interval '1 h' * (%(entries)s - n + 1),
            '<p>The council met on <b>Tuesday</b> and agreed on the plan for the winter.</p>', '[]',
            last_success_at, nextval('changes')
-    FROM generate_series(1, %(entries)s) AS n, sources
+    FROM sources, LATERAL generate_series(1, %(entries)s + 0 * id::integer) AS n
     WHERE spider = 'feeds' AND status <> 'new'"""
 
 # The first sitemap and the first stream are very large, and the second of each has written since.

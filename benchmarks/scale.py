@@ -19,7 +19,7 @@ from benchmarks.harness.web import ADDRESSES, Web, serving
 PARTS = ("growth", "re-poll", "claims")
 GROWTH, MOST_CPU_GROWTH, MOST_MEGABYTES = 10, 11, 400
 MOST_SLOWDOWN = 1.3
-MOST_CLAIM_MS = 50
+MOST_MEDIAN_MS, MOST_CLAIM_MS = 20, 50
 
 _VERSIONS = f"""
     SELECT source_id, key, xmin::text FROM entries
@@ -118,10 +118,11 @@ def _poll_twice(store: Store, web: Web[Blogs], feeds: int) -> tuple[Usage, int]:
 def _claims(full: Store, sources: int) -> None:
     rows = [
         (backlog, len(seconds), 1000 * median(seconds), 1000 * max(seconds))
-        for backlog, seconds in time_claims(full, sources)
+        for backlog, costs in time_claims(full, sources)
+        for seconds in [[cost.wall for cost in costs]]
     ]
     report.table(("backlog", "claims", "median ms", "worst ms"), rows)
-    report.at_most("the slowest median", max(row[2] for row in rows), MOST_CLAIM_MS, " ms")
+    report.at_most("the slowest median", max(row[2] for row in rows), MOST_MEDIAN_MS, " ms")
     report.at_most("the slowest claim", max(row[3] for row in rows), MOST_CLAIM_MS, " ms")
 
 

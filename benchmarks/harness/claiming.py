@@ -4,11 +4,13 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterator
 from datetime import timedelta
+from typing import NamedTuple
 
 from scrapy.settings import Settings
 
 from benchmarks.harness import report
 from benchmarks.harness.lab import Store
+from benchmarks.harness.process import cpu_seconds
 from crawler.engine.site_frontier import HELD_PER_SLOT, LARGEST_CLAIM
 from crawler.model.config import Config
 from crawler.policy.claims import site_share
@@ -20,6 +22,7 @@ from crawler.store.leases import Leases
 CLAIMS = 40
 CROWDED = "127.127.0.1"
 
+_FALL_BEHIND = "UPDATE sources SET next_fetch_at = next_fetch_at - interval '3 days'"
 _CROWD = """
     UPDATE sources SET site = %s
     WHERE id IN (SELECT id FROM sources WHERE next_fetch_at <= now() ORDER BY next_fetch_at
@@ -30,8 +33,17 @@ _COMMIT = """
     WHERE id = ANY (%s)"""
 
 
-def time_claims(store: Store, sources: int) -> Iterator[tuple[str, list[float]]]:
-    """Each shape of backlog, with the seconds that its claims took. The store is used up."""
+class Cost(NamedTuple):
+    """In seconds. CPU is ours and the backend's."""
+
+    wall: float
+    cpu: float
+
+
+def time_claims(
+    store: Store, sources: int, fall_behind: str = _FALL_BEHIND
+) -> Iterator[tuple[str, list[Cost]]]:
+    """Each shape of backlog, with what its claims took. The store is used up."""
     settings = Settings({"CRAWL_DATABASE_URL": store.url})
     settings.setmodule("crawler.settings", "default")
     # Few enough that a small store does not run dry.
@@ -42,17 +54,17 @@ def time_claims(store: Store, sources: int) -> Iterator[tuple[str, list[float]]]
         store.connection.execute("VACUUM ANALYZE sources")
         store.connection.execute("CHECKPOINT")
 
-    def run(*, wanted: int = LARGEST_CLAIM, hold_crowded: bool = False) -> list[float]:
+    def run(*, wanted: int = LARGEST_CLAIM, hold_crowded: bool = False) -> list[Cost]:
         worker = _Worker(connection, settings)
         if hold_crowded:
             worker.fill_up_on_crowded()
-        seconds = [worker.time_claim(wanted) for _ in range(claims)]
+        costs = [worker.time_claim(wanted) for _ in range(claims)]
         worker.leave()
-        return seconds
+        return costs
 
     with Database(Config.from_settings(settings)).connect() as connection:
         yield "nothing is due", run(wanted=0)
-        reshape("UPDATE sources SET next_fetch_at = next_fetch_at - interval '3 days'")
+        reshape(fall_behind)
         yield "all are due", run()
         reshape(_CROWD, CROWDED)
         yield "one site has the oldest half, and is full", run(hold_crowded=True)
@@ -87,15 +99,15 @@ class _Worker:
         sites = [source.site for source in self._crowded]
         report.expect("the sites of the oldest sources", sites, [CROWDED] * self._share)
 
-    def time_claim(self, wanted: int) -> float:
+    def time_claim(self, wanted: int) -> Cost:
         if self._batches and len(self._held()) + LARGEST_CLAIM > self._capacity:
             self._connection.execute(_COMMIT, [[each.id for each in self._batches.popleft()]])
         self._leases.leave_sites(self._connection, [], {each.site for each in self._held()})
-        sources, seconds = self._claim(LARGEST_CLAIM)
+        sources, cost = self._claim(LARGEST_CLAIM)
         self._batches.append(sources)
         report.expect("sources in a claim", len(sources), wanted)
         report.expect("those of the crowded site", sum(s.site == CROWDED for s in sources), 0)
-        return seconds
+        return cost
 
     def leave(self) -> None:
         self._leases.release_sources(self._connection)
@@ -104,11 +116,11 @@ class _Worker:
     def _held(self) -> list[Source]:
         return [*self._crowded, *(source for batch in self._batches for source in batch)]
 
-    def _claim(self, room: int) -> tuple[list[Source], float]:
+    def _claim(self, room: int) -> tuple[list[Source], Cost]:
         held = frozenset(source.id for source in self._held())
         by_site = Counter(source.site for source in self._held())
         full_sites = [site for site, sources in by_site.items() if 2 * sources > self._share]
-        started = time.perf_counter()
+        cpu, started = self._cpu(), time.perf_counter()
         claim = self._leases.claim(
             self._connection,
             room=room,
@@ -118,4 +130,7 @@ class _Worker:
             site_room=lambda site: self._share - by_site[site],
         )
         self._claimed += len(claim.sources)
-        return claim.sources, time.perf_counter() - started
+        return claim.sources, Cost(time.perf_counter() - started, self._cpu() - cpu)
+
+    def _cpu(self) -> float:
+        return time.process_time() + cpu_seconds(self._connection.info.backend_pid)

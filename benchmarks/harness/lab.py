@@ -109,9 +109,9 @@ class Lab:
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         # No command pays for writing out what came before it.
         self._admin.execute("CHECKPOINT")
-        before = self._postgres_cpu()
+        before = self.postgres_cpu()
         usage = measure(command, self.folder, inherited | environment, watcher)
-        return usage._replace(postgres_cpu=self._postgres_cpu() - before)
+        return usage._replace(postgres_cpu=self.postgres_cpu() - before)
 
     def crash_and_restart(self) -> None:
         self._postgres.send_signal(signal.SIGQUIT)
@@ -130,7 +130,7 @@ class Lab:
         settings = [word for setting in options.settings for word in ("-s", setting)]
         return [*wrapper, sys.executable, *profiler, "-m", "scrapy", "crawl", *arguments, *settings]
 
-    def _postgres_cpu(self) -> float:
+    def postgres_cpu(self) -> float:
         """A backend that exits moves into its parent's figure, so count until two counts agree."""
         counts: list[float] = []
         while len(counts) < 2 or abs(counts[-1] - counts[-2]) > 0.1:

@@ -62,6 +62,12 @@ def measure(
     return Usage(wall, cpu, max(used.ru_maxrss * 1024, tree.most_bytes) / 1e6)
 
 
+def cpu_seconds(pid: int) -> float:
+    """Of its living threads, and finer than the 10 ms of psutil."""
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+
 def family(process: psutil.Process) -> list[psutil.Process]:
     return [process, *process.children(recursive=True)]
 

@@ -1,7 +1,7 @@
 """What `status` finds."""
 
 from collections import Counter
-from datetime import datetime
+from collections.abc import Iterable
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -25,13 +25,15 @@ STATES = (*map(str, Status), "paused")
 
 def gather(connection: Connection, folder: Path | None = None) -> dict[str, Any]:
     """`folder` is the embedded server's, if the connection is to that."""
-    spiders: dict[str, dict[str, Any]] = {}
+    spiders = {
+        name: _spider(kinds)
+        for name, kinds in groupby(reports.census(connection), itemgetter("spider"))
+    }
     overdue_since = {}
-    for name, group in groupby(reports.census(connection), itemgetter("spider")):
-        kinds = list(group)
-        spiders[name] = _spider(kinds)
-        if since := _earliest(kinds, "oldest_not_resting"):
+    for name, due in reports.due_by_spider(connection, spiders).items():
+        if since := due.pop("oldest_not_resting"):
             overdue_since[name] = since
+        spiders[name] |= due
     articles = article_queue.census(connection)
     if since := articles.pop("oldest_not_resting"):
         overdue_since[ARTICLES_SPIDER] = since
@@ -89,7 +91,7 @@ def _location(connection: Connection, folder: Path | None) -> dict[str, Any]:
     return {"host": info.host, "port": info.port, "name": info.dbname, "folder": None}
 
 
-def _spider(kinds: list[dict[str, Any]]) -> dict[str, Any]:
+def _spider(kinds: Iterable[dict[str, Any]]) -> dict[str, Any]:
     sources = dict.fromkeys(STATES, 0)
     errors: Counter[str] = Counter()
     warnings: Counter[str] = Counter()
@@ -99,17 +101,7 @@ def _spider(kinds: list[dict[str, Any]]) -> dict[str, Any]:
         sources[kind["status"]] += kind["count"]
         if kind["last_error"] and kind["status"] != "paused":
             errors[kind["last_error"]] += kind["count"]
-    return {
-        "sources": sources,
-        "errors": errors,
-        "warnings": warnings,
-        **{name: sum(kind[name] for kind in kinds) for name in ("due", "resting")},
-        **{name: _earliest(kinds, name) for name in ("oldest_due", "next_due")},
-    }
-
-
-def _earliest(kinds: list[dict[str, Any]], name: str) -> datetime | None:
-    return min((kind[name] for kind in kinds if kind[name]), default=None)
+    return {"sources": sources, "errors": errors, "warnings": warnings}
 
 
 def _without_passwords(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

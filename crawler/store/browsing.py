@@ -1,118 +1,107 @@
-"""Searching the sources a page at a time, and the latest records of one."""
+"""Searching the sources, a page at a time."""
 
 import math
 import re
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
-from psycopg.sql import SQL, Identifier, Literal
+from psycopg.sql import SQL
 
 from crawler.parsers.typed import folded, search_words
 from crawler.store.database import Connection, Row, rows, scalar
 from crawler.store.sources import Selection
 
 PAGE_SIZE = 50
-# No index orders a source's records by age, so these bound the search for its latest.
-RECORDS_SORTED = 50_000
-CHANGES_SEARCHED = 200_000
+# In a store of up to so many sources, all matches are counted. In a larger one, up to the second.
+SMALL_STORE, MOST_COUNTED = 200_000, 10_000
+# Of each status, so many are read in order to find a page, before all its matches are sorted.
+LONGEST_WALK = 5000
 
-# Wider than what `hide_password` masks. Both Python and PostgreSQL read it.
+# Wider than what `hide_password` masks, and as in the SQL function `names_of`.
 _LOGIN = "://[^/?#]*@"
+_IDS = {"least_id": -(2**63), "greatest_id": 2**63 - 1}
+_NO_IDS = {"least_id": 1, "greatest_id": 0}
 
 STATES = (
     *("new", "active", "retrying", "parked", "dead"),
     *("paused", "due", "failing", "resting", "troubled", "warned"),
 )
 ORDERS = ("added", "newest", "next", "fetched", "failures")
-
-# The columns that date a record, the preferred one first.
-_DATES = {
-    "entries": ("published", "updated"),
-    "urls": ("lastmod", "news_date"),
-    "pages": ("changed_at",),
-    "comments": ("created", "first_seen"),
-    "records": ("changed_at",),
-}
-_MAY_BE_UNDATED = ("entries", "urls")
+_BY_ID = ("added", "newest")
 
 # One pass gives the counts and the page, and a deep page needs no larger a sort than the first.
-# The search never sees a login, so it cannot confirm a guess at one. In place of a page of no
-# rows, it gives the ids of all, so that an action reaches just what the list shows.
-_PAGE = SQL("""
+# In place of a page of no rows, it gives the ids of all, so that an action reaches just what the
+# list shows.
+_PASS = SQL("""
     WITH found AS MATERIALIZED (
-        SELECT id, rank, CASE WHEN %(backwards)s THEN (rank, id) < (%(rank)s::float8, %(id)s)
-                              ELSE (rank, id) > (%(rank)s::float8, %(id)s) END AS is_ahead
-        FROM sources, LATERAL (
-            SELECT CASE %(order)s
-                       WHEN 'added' THEN id
-                       WHEN 'newest' THEN -id
-                       WHEN 'next' THEN date_part('epoch', next_fetch_at)
-                       WHEN 'fetched' THEN coalesce(-date_part('epoch', last_fetched_at), 0)
-                       WHEN 'failures' THEN -error_count END AS rank,
-                   concat_ws(' / ', url, fetch_url, title, own_name) AS names) AS derived,
-             LATERAL (SELECT CASE WHEN strpos(names, '@') = 0 THEN names
-                                  ELSE regexp_replace(names, %(login)s, '://', 'g') END AS seen)
-                 AS searched
-        WHERE (%(spider)s = '' OR spider = ANY (%(spiders)s))
-          AND (%(error)s = '' OR last_error = %(error)s)
-          AND (%(warning)s = '' OR %(warning)s = ANY (warnings))
-          AND (%(site)s = '' OR site = %(site)s)
-          AND (%(tag)s = '' OR tags && %(tags)s)
-          AND CASE %(state)s WHEN '' THEN true
-                             WHEN 'paused' THEN NOT enabled
-                             WHEN 'due' THEN enabled AND next_fetch_at <= now()
-                             WHEN 'failing' THEN enabled AND last_error IS NOT NULL
-                             WHEN 'resting' THEN enabled AND status IN ('parked', 'dead')
-                             WHEN 'troubled' THEN is_troubled(sources)
-                             WHEN 'warned' THEN enabled AND warnings <> '{{}}'
-                             ELSE enabled AND status = %(state)s END
-          AND (%(likes)s::text[] = '{{}}' OR lower(seen COLLATE "C") LIKE ALL (%(likes)s))
-          AND (%(patterns)s::text[] = '{{}}' OR seen ~ ALL (%(patterns)s)))
+        SELECT id, rank, is_ahead
+        FROM sources LEFT JOIN source_names ON source_id = id,
+             LATERAL (SELECT rank_by(sources, %(order)s) AS rank) AS ranked,
+             LATERAL (SELECT CASE WHEN %(backwards)s THEN (rank, id) < (%(rank)s::float8, %(id)s)
+                                  ELSE (rank, id) > (%(rank)s::float8, %(id)s) END AS is_ahead)
+                 AS placed
+        WHERE is_selected(sources, %(filters)s) AND is_in_state(sources, %(state)s)
+          AND (NOT %(has_words)s
+               OR has_words(source_names, %(likes)s, %(patterns)s, %(plain)s, %(accented)s))
+          AND (%(statuses)s::text[] IS NULL OR status = ANY (%(statuses)s) AND is_ahead
+                                               AND id BETWEEN %(least_id)s AND %(greatest_id)s)
+        LIMIT %(most)s)
+    SELECT count(*) AS total, count(*) FILTER (WHERE is_ahead) AS ahead,
+           array_agg(id) FILTER (WHERE %(size)s = 0) AS ids,
+           ARRAY(SELECT id FROM found WHERE is_ahead
+                 ORDER BY rank {direction}, id {direction} LIMIT %(size)s) AS page
+    FROM found""")
+
+# The filters stand outside, so that the planner keeps to the order's index and the walk is bounded.
+_WALK = SQL("""
+    SELECT id FROM (
+        SELECT id, is_selected(sources, %(filters)s) AND is_in_state(sources, %(state)s) AS matches
+        FROM sources, LATERAL (SELECT rank_by(sources, %(order)s) AS rank) AS ranked
+        WHERE status = %(status)s AND id BETWEEN %(least_id)s AND %(greatest_id)s
+          AND CASE %(has_failed)s::boolean WHEN true THEN error_count > 0
+                                           WHEN false THEN error_count = 0 ELSE true END
+          AND CASE WHEN %(by_id)s THEN true
+                   WHEN %(backwards)s THEN (rank, id) < (%(rank)s::float8, %(id)s)
+                   ELSE (rank, id) > (%(rank)s::float8, %(id)s) END
+          AND (%(state)s <> 'due' OR %(order)s <> 'next' OR rank <= epoch_of(now()))
+        ORDER BY CASE WHEN NOT %(by_id)s THEN rank END {direction}, id {direction}
+        LIMIT %(longest)s) AS walked
+    WHERE matches AND (NOT %(has_words)s OR (
+        SELECT has_words(source_names, %(likes)s, %(patterns)s, %(plain)s, %(accented)s)
+        FROM source_names WHERE source_id = id))
+    LIMIT %(size)s""")
+
+# What the ledger knows of the filters. With no others, `matches` is exact.
+_KINDS = """
+    SELECT status, CASE WHEN %(order)s = 'failures' THEN has_failed END AS has_failed,
+           sum(sources) AS stored, coalesce(sum(sources) FILTER (
+               WHERE (%(spiders)s::text[] IS NULL OR spider = ANY (%(spiders)s))
+                 AND (%(error)s = '' OR last_error = %(error)s)
+                 AND (%(warning)s = '' OR %(warning)s = ANY (warnings))
+                 AND CASE %(state)s WHEN '' THEN true
+                                    WHEN 'paused' THEN NOT enabled
+                                    WHEN 'due' THEN enabled
+                                    WHEN 'failing' THEN enabled AND last_error IS NOT NULL
+                                    WHEN 'resting' THEN enabled AND status IN ('parked', 'dead')
+                                    WHEN 'troubled' THEN is_troubled
+                                    WHEN 'warned' THEN enabled AND warnings <> '{}'
+                                    ELSE enabled AND status = %(state)s END), 0) AS matches
+    FROM source_counts WHERE slot IS NULL GROUP BY 1, 2"""
+
+_DUE = """
+    SELECT coalesce(sum(sources), 0)::bigint FROM due_counts(now())
+    WHERE %(spiders)s::text[] IS NULL OR spider = ANY (%(spiders)s)"""
+
+_ROWS = SQL("""
     SELECT id, url, own_name AS name, title, spider, enabled, status, last_error, last_detail,
-           error_count, last_fetched_at, next_fetch_at, warnings, rank, total, ahead, ids
-    FROM (SELECT count(*) AS total, count(*) FILTER (WHERE is_ahead) AS ahead,
-                 array_agg(id) FILTER (WHERE %(size)s = 0) AS ids FROM found) AS counts
-    LEFT JOIN ((SELECT id, rank FROM found WHERE is_ahead
-                ORDER BY rank {direction}, id {direction} LIMIT %(size)s) AS page
-               JOIN sources USING (id)) ON true
-    ORDER BY rank, id""")
+           error_count, last_fetched_at, next_fetch_at, warnings,
+           rank_by(sources, %(order)s) AS rank
+    FROM sources WHERE id = ANY (%(ids)s::bigint[])
+    ORDER BY rank {direction}, id {direction} LIMIT %(size)s""")
 
-_TAGS = "SELECT DISTINCT unnest(tags) FROM (SELECT DISTINCT tags FROM sources) AS sets"
-_SPIDERS = "SELECT DISTINCT spider FROM sources"
-
-_COUNT_RECORDS = SQL("""
-    SELECT count(*) FROM (SELECT FROM {table} WHERE source_id = %s LIMIT %s) AS counted""")
-
-# A date in the future counts as the time of storing, so that it does not stay on top. A record
-# with none is as new as our first sight of it, unless it was there before we first looked.
-_LATEST = SQL("""
-    WITH own AS NOT MATERIALIZED (
-        SELECT ctid, * FROM {table} WHERE NOT %(recent)s AND source_id = %(id)s LIMIT %(bound)s),
-    recent AS NOT MATERIALIZED (
-        SELECT ctid, * FROM {table} WHERE %(recent)s ORDER BY change DESC LIMIT %(bound)s)
-    SELECT ctid FROM (TABLE own UNION ALL SELECT * FROM recent WHERE source_id = %(id)s) AS found,
-                     LATERAL (SELECT coalesce({dates}) AS dated) AS derived
-    ORDER BY CASE WHEN dated IS NOT NULL THEN least(dated, changed_at)
-                  WHEN NOT {backfill} THEN first_seen END DESC NULLS LAST, dated DESC, change DESC
-    LIMIT %(limit)s""")
-
-_SHOWN = """
-    SELECT heading, url, author, dated, left(text, 5000) AS text, shown.changed_at, more.*
-    FROM (SELECT 'entries', ctid, changed_at, title, url, author, coalesce(published, updated),
-                 coalesce(summary, content) FROM entries
-          UNION ALL SELECT 'urls', ctid, changed_at, news_title, url, NULL,
-                           coalesce(lastmod, news_date), NULL FROM urls
-          UNION ALL SELECT 'pages', ctid, changed_at, title, url, NULL, NULL, text FROM pages
-          UNION ALL SELECT 'comments', ctid, changed_at, concat_ws(' in ', id, community), url,
-                           author, created, body FROM comments
-          UNION ALL SELECT 'records', ctid, changed_at, id, NULL, NULL, NULL, data::text
-                    FROM records)
-        AS shown (kind, ctid, changed_at, heading, url, author, dated, text)
-    LEFT JOIN LATERAL (SELECT categories, image, duration, episode, season FROM entries
-                       WHERE kind = 'entries' AND entries.ctid = shown.ctid) AS more ON true
-    WHERE kind = %(table)s AND ctid = ANY (%(ctids)s::tid[])
-    ORDER BY array_position(%(ctids)s, ctid)"""
+_TAGS = "SELECT DISTINCT tag FROM known_tags"
+_SPIDERS = "SELECT DISTINCT spider FROM source_counts"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -143,17 +132,12 @@ END = PageEdge(math.inf, 0, backwards=True)
 
 class SourcesPage(NamedTuple):
     sources: list[Row]
-    total: int
-    # How many of the total come before it.
-    skipped: int
-
-
-class Records(NamedTuple):
-    table: str
-    # No more than one above RECORDS_SORTED.
-    total: int
-    shown: list[Row]
-    are_latest: bool
+    # None if there are more than MOST_COUNTED, and they were not counted.
+    total: int | None
+    # How many come before it, if that was counted.
+    skipped: int | None
+    has_previous: bool
+    has_next: bool
 
 
 def without_logins(text: str) -> str:
@@ -161,23 +145,19 @@ def without_logins(text: str) -> str:
 
 
 def find_sources(connection: Connection, search: Search, place: PageEdge) -> SourcesPage:
-    found = _search(connection, search, place, PAGE_SIZE)
-    total, ahead = found[0]["total"], found[0]["ahead"]
-    if not total:
-        return SourcesPage([], 0, 0)
-    if place == END:
-        # It starts where paging forwards would, so that the pages before it do too.
-        found = found[-(total % PAGE_SIZE) :]
-    elif place.backwards and ahead < PAGE_SIZE:
-        return find_sources(connection, search, START)
-    elif not ahead:
+    """Call it in a snapshot."""
+    matches = _Matches(connection, search)
+    page = matches.page(place)
+    if place.backwards and place != END and len(page.sources) < PAGE_SIZE:
+        return matches.page(START)
+    if not page.sources and page.total != 0:
         # What lay that way has gone since the link was made.
-        return find_sources(connection, search, END)
-    return SourcesPage(found, total, ahead - len(found) if place.backwards else total - ahead)
+        return matches.page(END)
+    return page
 
 
 def found_ids(connection: Connection, search: Search) -> list[int]:
-    return sorted(_search(connection, search, START, size=0)[0]["ids"] or [])
+    return sorted(_Matches(connection, search).in_one_pass(START, size=0)["ids"] or [])
 
 
 def tags_like(connection: Connection, typed: Collection[str]) -> tuple[str, ...]:
@@ -203,51 +183,144 @@ def _stored_like(connection: Connection, query: str, typed: Collection[str]) -> 
     return [name for (name,) in connection.execute(query) if name and folded(name) in wanted]
 
 
-def _search(connection: Connection, search: Search, place: PageEdge, size: int) -> list[Row]:
-    likes, patterns = [], []
-    for spellings in search_words(without_logins(search.q)):
+class _Matches:
+    """The sources that a search finds. A few are counted and sorted in one pass. Of many, the
+    ledger gives the count where it can, and a page is picked from the indexes of its order."""
+
+    def __init__(self, connection: Connection, search: Search) -> None:
+        self._connection, self._search = connection, search
+        selection = replace(
+            selection_like(connection, search),
+            errors=[search.error] if search.error else None,
+            warnings=[search.warning] if search.warning else None,
+        )
+        self._asked = asdict(search) | _words(search.q)
+        self._asked |= {"filters": selection.filters, "spiders": selection.spiders}
+        kinds = rows(connection, _KINDS, **self._asked)
+        self._is_small_store = sum(kind["stored"] for kind in kinds) <= SMALL_STORE
+        self._kinds = [kind for kind in kinds if kind["matches"]]
+
+    def page(self, place: PageEdge) -> SourcesPage:
+        total = self._total_by_ledger()
+        if total == 0:
+            return SourcesPage([], 0, 0, has_previous=False, has_next=False)
+        if total is None or total <= MOST_COUNTED:
+            most = None if self._is_small_store else MOST_COUNTED + 1
+            found = self.in_one_pass(place, most=most)
+            if found["total"] != most:
+                return self._page_of(found["page"], place, found["total"], found["ahead"])
+        ahead = self._count_ahead(place, total) if total else None
+        return self._page_of(self._walk(place), place, total, ahead)
+
+    def in_one_pass(
+        self,
+        place: PageEdge,
+        *,
+        size: int = PAGE_SIZE + 1,
+        most: int | None = None,
+        statuses: list[str] | None = None,
+    ) -> Row:
+        """With `statuses`, it reads only those of them that lie ahead."""
+        query = _PASS.format(direction=_direction(place.backwards))
+        given = {"size": size, "most": most, "statuses": statuses}
+        given |= self._ids_ahead(place) if self._search.order in _BY_ID else _IDS
+        return rows(self._connection, query, **self._asked, **place._asdict(), **given)[0]
+
+    def _total_by_ledger(self) -> int | None:
+        search, most = self._search, sum(kind["matches"] for kind in self._kinds)
+        if not most:
+            return 0
+        if self._asked["has_words"] or search.site or search.tag:
+            return None
+        if search.state != "due":
+            return int(most)
+        if search.error or search.warning:
+            return None
+        return int(scalar(self._connection, _DUE, self._asked))
+
+    def _count_ahead(self, place: PageEdge, total: int) -> int | None:
+        """From the nearer end of the list, which is usually the one that the reader came from."""
+        if place in (START, END):
+            return total
+        behind = PageEdge(
+            place.rank, place.id + (-1 if place.backwards else 1), not place.backwards
+        )
+        statuses = [kind["status"] for kind in self._kinds]
+        for side in (behind, place):
+            found = self.in_one_pass(side, size=1, most=MOST_COUNTED + 1, statuses=statuses)
+            if (count := int(found["total"])) <= MOST_COUNTED:
+                return count if side is place else total - count
+        return None
+
+    def _walk(self, place: PageEdge) -> list[int]:
+        """Ids among which are those of the page, and of the source after it."""
+        order, ids, sparse = self._search.order, [], []
+        for kind in self._kinds:
+            by_id = order in _BY_ID or kind["has_failed"] is False
+            query = _WALK.format(direction=_direction(place.backwards != (order == "newest")))
+            given = {"by_id": by_id, "size": PAGE_SIZE + 1, "longest": LONGEST_WALK}
+            given |= self._ids_ahead(place) if by_id else _IDS
+            found = rows(self._connection, query, **self._asked, **place._asdict(), **kind, **given)
+            ids += [row["id"] for row in found]
+            if len(found) <= PAGE_SIZE and kind["stored"] > LONGEST_WALK:
+                sparse.append(kind["status"])
+        return ids + self.in_one_pass(place, statuses=sparse)["page"] if sparse else ids
+
+    def _ids_ahead(self, place: PageEdge) -> dict[str, int]:
+        """For sources whose ids alone order them: by `added` or `newest`, or with no failures."""
+        order = self._search.order
+        if math.isinf(place.rank) or (order == "failures" and place.rank):
+            return _IDS if (place.rank > 0) == place.backwards else _NO_IDS
+        if place.backwards != (order == "newest"):
+            return _IDS | {"greatest_id": place.id - 1}
+        return _IDS | {"least_id": place.id + 1}
+
+    def _page_of(
+        self, ids: list[int], place: PageEdge, total: int | None, ahead: int | None
+    ) -> SourcesPage:
+        query = _ROWS.format(direction=_direction(place.backwards))
+        found = rows(self._connection, query, ids=ids, order=self._search.order, size=PAGE_SIZE + 1)
+        # The last starts where paging forwards would, so that the pages before it do too.
+        size = total % PAGE_SIZE or PAGE_SIZE if total and place == END else PAGE_SIZE
+        shown, has_more, skipped = found[:size], len(found) > size, None
+        has_behind = place not in (START, END)
+        if total is not None and ahead is not None:
+            skipped = ahead - len(shown) if place.backwards else total - ahead
+            has_behind = ahead < total
+        if place.backwards:
+            return SourcesPage(shown[::-1], total, skipped, has_more, has_behind)
+        return SourcesPage(shown, total, skipped, has_behind, has_more)
+
+
+def _direction(is_descending: bool) -> SQL:
+    return SQL("DESC" if is_descending else "ASC")
+
+
+def _words(typed: str) -> dict[str, object]:
+    """As the SQL function `has_words` takes them."""
+    likes, patterns, spelled = [], [], set[str]()
+    for spellings in search_words(without_logins(typed)):
         # LIKE is several times faster, and does for most words.
         if len(spellings) == 1 and (word := min(spellings)).isascii():
-            likes.append("%" + re.sub(r"[%_\\]", r"\\\g<0>", word) + "%")
+            likes.append(_like(word))
         else:
             patterns.append("|".join("".join(map(_in_either_case, each)) for each in spellings))
-    return rows(
-        connection,
-        _PAGE.format(direction=SQL("DESC" if place.backwards else "ASC")),
-        **asdict(search) | place._asdict(),
-        likes=likes,
-        patterns=patterns,
-        tags=_stored_like(connection, _TAGS, [search.tag]),
-        spiders=_stored_like(connection, _SPIDERS, [search.spider]),
-        login=_LOGIN,
-        size=size,
-    )
+            spelled = spellings
+    return {
+        "has_words": bool(likes or patterns),
+        "likes": likes,
+        "patterns": patterns,
+        "plain": [_like(each) for each in spelled if each.isascii()],
+        "accented": [_like(each) for each in spelled if not each.isascii()],
+    }
+
+
+def _like(word: str) -> str:
+    """Any character stands for one beyond ASCII, whose cases the server may not know."""
+    escaped = re.sub(r"[%_\\]", r"\\\g<0>", word)
+    return "%" + re.sub(r"[^\x00-\x7f]", "_", escaped).lower() + "%"
 
 
 def _in_either_case(character: str) -> str:
     forms = {form for form in (character, character.lower(), character.upper()) if len(form) == 1}
     return "[" + "".join(f"\\U{ord(form):08x}" for form in sorted(forms)) + "]"
-
-
-def latest_records(connection: Connection, source_id: int, limit: int) -> list[Records]:
-    """One for each table that holds any of the source's. Call it in a snapshot."""
-
-    def latest(table: str, bound: int, recent: bool = False) -> list[Row]:
-        asked = {"id": source_id, "limit": limit, "bound": bound, "recent": recent}
-        dates = SQL(", ").join(map(Identifier, _DATES[table]))
-        backfill = Identifier("backfill") if table in _MAY_BE_UNDATED else Literal(False)
-        statement = _LATEST.format(table=Identifier(table), dates=dates, backfill=backfill)
-        chosen = connection.execute(statement, asked)
-        return rows(connection, _SHOWN, table=table, ctids=[ctid for (ctid,) in chosen])
-
-    found = []
-    for table in _DATES:
-        counting = _COUNT_RECORDS.format(table=Identifier(table))
-        total = scalar(connection, counting, [source_id, RECORDS_SORTED + 1])
-        if total > RECORDS_SORTED:
-            recent = latest(table, CHANGES_SEARCHED, recent=True)
-            shown = recent or latest(table, limit)
-            found.append(Records(table, total, shown, bool(recent)))
-        elif total:
-            found.append(Records(table, total, latest(table, total), True))
-    return found

@@ -85,8 +85,9 @@ _MOST_OVERDUE = """
 
 # What is overdue counts as today's.
 _RECHECKS = """
-    SELECT greatest(next_fetch_at::date - current_date, 0) AS day, status, count(*) AS sources
-    FROM sources WHERE enabled AND status IN ('parked', 'dead') GROUP BY 1, 2"""
+    SELECT greatest(slot::date - current_date, 0) AS day, status, sum(sources) AS sources
+    FROM source_counts WHERE slot IS NOT NULL AND status IN ('parked', 'dead')
+    GROUP BY 1, 2 HAVING sum(sources) > 0"""
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from crawler.model.state import Status
 from crawler.parsers.options import loaded, shown
 from crawler.policy.stalls import MISSED_BEATS
 from crawler.store.database import Connection, Row, rows
@@ -53,9 +54,16 @@ _LAST_RUN = """
     SELECT started_at, reported_at, finished_at, error FROM workers
     WHERE spider = %(spider)s ORDER BY started_at DESC LIMIT 1"""
 
+# The slots that have ended, and the start of the next. `due_counts` would count from its end, and
+# so all that were imported at the same moment.
 _DUE_BEFORE = """
-    SELECT count(*) AS count FROM sources
-    WHERE spider = %(spider)s AND in_any_queue(sources) AND next_fetch_at < %(next_fetch_at)s"""
+    SELECT (SELECT coalesce(sum(sources), 0) FROM source_counts
+            WHERE spider = %(spider)s AND slot < slot_of(%(next_fetch_at)s, status))
+           + sum(earlier) AS count
+    FROM unnest(%(statuses)s::text[]) AS wanted, LATERAL (
+        SELECT count(*) FILTER (WHERE enabled AND spider = %(spider)s) AS earlier FROM sources
+        WHERE status = wanted AND epoch_of(next_fetch_at) < epoch_of(%(next_fetch_at)s)
+          AND epoch_of(next_fetch_at) >= epoch_of(slot_of(%(next_fetch_at)s, wanted))) AS in_slot"""
 
 _FELLOWS = """
     SELECT count(*) AS count FROM sources
@@ -108,6 +116,7 @@ class History:
 def history_of(connection: Connection, source_id: int, most: int = 10) -> History | None:
     """With `most` attempts, failed parts and gaps at most. None if there is no such source."""
     asked: Row = {"id": source_id, "most": most, "missed_beats": MISSED_BEATS}
+    asked["statuses"] = list(map(str, Status))
 
     def every(query: str) -> list[Row]:
         return rows(connection, query, **asked)

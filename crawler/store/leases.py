@@ -1,7 +1,7 @@
 """Claiming sources and their sites, renewing the leases, and giving them back."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from crawler.policy.schedule import incidents_in_a_row
 from crawler.sources import Source, Validators
 from crawler.store.database import Connection, scalar
 from crawler.store.parts import CHECKED_EVERY
-from crawler.store.queues import HOLD, heads
+from crawler.store.queues import HOLD, Heads
 from crawler.store.reports import Backlog, backlog
 from crawler.util.urls import site_of
 
@@ -28,10 +28,11 @@ _WAITS_ITS_TURN = """
         WHERE lease_until > now() AND spider <> %(spider)s
         UNION SELECT unnest(%(full_sites)s::text[]) WHERE %(holds_nothing)s
         EXCEPT SELECT site FROM sites WHERE rests_for(sites, %(spider)s, %(hold)s))
-    SELECT EXISTS (SELECT FROM awaited) AND EXISTS (
+    SELECT EXISTS (SELECT FROM awaited, LATERAL (
         SELECT FROM sources
-        WHERE spider = %(spider)s AND in_any_queue(sources) AND next_fetch_at <= %(due_by)s
-          AND lease_owner IS NULL AND site IN (SELECT site FROM awaited))"""
+        WHERE site = awaited.site AND spider = %(spider)s AND enabled
+          AND next_fetch_at <= %(due_by)s AND lease_owner IS NULL
+        ORDER BY next_fetch_at LIMIT 1) AS waiting)"""
 
 # In order of name, so that two workers cannot deadlock.
 _LEASE_SITES = """
@@ -115,9 +116,10 @@ _SET_SITES = """
     FROM unnest(%s::bigint[], %s::text[]) AS given (id, site) WHERE sources.id = given.id"""
 
 _WANTED_SITES = """
-    SELECT DISTINCT site FROM sources
-    WHERE in_any_queue(sources) AND next_fetch_at <= now() AND lease_owner IS NULL
-      AND site = ANY (%s)"""
+    SELECT wanted FROM unnest(%s::text[]) AS wanted, LATERAL (
+        SELECT FROM sources
+        WHERE site = wanted AND enabled AND next_fetch_at <= now() AND lease_owner IS NULL
+        ORDER BY spider LIMIT 1) AS waiting"""
 
 _RESTING_SITES = """
     SELECT site, date_part('epoch', greatest(delay_ends(sites, %(spider)s), now()) - now()),
@@ -155,6 +157,7 @@ class Leases:
     due_by: datetime | None = None
     # Its spider looks for hubs, and their pushes have a say in the schedule.
     websub: bool = False
+    heads: Heads = field(default_factory=Heads, compare=False, repr=False)
 
     def claim(
         self,
@@ -172,7 +175,7 @@ class Leases:
             full_sites=full_sites, look_at=room, holds_nothing=not held, renders=renders
         )
         with connection.transaction():
-            found = heads(connection, asked)
+            found = self.heads.read(connection, asked)
             chosen = choose(
                 {
                     queue: [each for each in rows if each.id not in held]

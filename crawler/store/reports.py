@@ -1,60 +1,89 @@
 """Counts for the heartbeat, the summary and `status`."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from psycopg.sql import SQL
+
+from crawler.policy.claims import Queue
 from crawler.policy.rollouts import MISSES_TO_SLOW
 from crawler.store.database import Connection, Row, rows, scalar
-from crawler.store.queues import HOLD
+from crawler.store.queues import CROWDED_FROM, HOLD, IN_INDEX_ORDER, MOST_CROWDED, ranges_around
 
+# The ledger tells how many are due. Only those that are held back are counted one by one: by site,
+# and by lease where the site is open.
 _BACKLOG = """
-    SELECT now(), count(*) AS due, min(next_fetch_at) AS oldest,
-           count(*) FILTER (WHERE free AND next_fetch_at <= coalesce(%(due_by)s, now())) AS free,
-           count(*) FILTER (WHERE resting) AS resting,
-           count(*) FILTER (WHERE NOT free AND NOT resting) AS leased,
-           min((SELECT greatest(cooldown_until, delay_ends(sites, %(spider)s)) FROM sites
-                WHERE site = due.site)) FILTER (WHERE resting) AS rest_ends,
+    WITH closed AS MATERIALIZED (
+        SELECT site, rests_for(sites, %(spider)s, %(hold)s) IS TRUE AS rests,
+               greatest(cooldown_until, delay_ends(sites, %(spider)s)) AS rest_ends
+        FROM sites WHERE is_closed(sites, %(spider)s, %(worker)s, %(hold)s)
+    ), held AS (
+        SELECT rests, rest_ends, due, in_time FROM closed, LATERAL (
+            SELECT count(*) AS due, count(*) FILTER (WHERE next_fetch_at <= %(due_by)s) AS in_time
+            FROM sources WHERE site = closed.site AND spider = %(spider)s AND enabled
+                           AND next_fetch_at <= now()) AS of_site
+        UNION ALL
+        SELECT false, NULL, count(*), count(*) FILTER (WHERE next_fetch_at <= %(due_by)s)
+        FROM (SELECT spider, site, enabled, next_fetch_at FROM sources
+              WHERE lease_owner IS NOT NULL AND lease_until > now() OFFSET 0) AS leased
+        WHERE spider = %(spider)s AND enabled AND next_fetch_at <= now()
+          AND (site IN (SELECT site FROM closed)) IS NOT TRUE)
+    SELECT now(), counted.due,
+           CASE WHEN %(due_by)s::timestamptz IS NULL THEN counted.due - sum(held.due)
+                ELSE (SELECT coalesce(sum(sources), 0) FROM due_counts(least(%(due_by)s, now()))
+                      WHERE spider = %(spider)s) - sum(in_time) END AS free,
+           coalesce(sum(held.due) FILTER (WHERE rests), 0) AS resting,
+           sum(held.due) FILTER (WHERE NOT rests) AS leased,
+           min(rest_ends) FILTER (WHERE rests AND held.due > 0) AS rest_ends,
            greatest((SELECT max(lease_until) FROM sites WHERE lease_until > now()),
-                    (SELECT max(lease_until) FROM sources
-                     WHERE spider = %(spider)s AND lease_owner IS NOT NULL)) AS leases_end,
-           least((SELECT min(next_fetch_at) FROM sources WHERE in_queue(sources, 'new')
-                  AND spider = %(spider)s AND next_fetch_at > now()),
-                 (SELECT min(next_fetch_at) FROM sources WHERE in_queue(sources, 'due')
-                  AND spider = %(spider)s AND next_fetch_at > now()),
-                 (SELECT min(next_fetch_at) FROM sources WHERE in_queue(sources, 'dead')
-                  AND spider = %(spider)s AND next_fetch_at > now())) AS next_due
-    FROM (SELECT next_fetch_at, site,
-                 ((lease_until IS NULL OR lease_until <= now()) AND site NOT IN (
-                     SELECT site FROM sites
-                     WHERE is_closed(sites, %(spider)s, %(worker)s, %(hold)s))
-                 ) IS NOT FALSE AS free,
-                 site IN (SELECT site FROM sites WHERE rests_for(sites, %(spider)s, %(hold)s))
-                     IS TRUE AS resting
-          FROM sources
-          WHERE spider = %(spider)s AND in_any_queue(sources) AND next_fetch_at <= now()) AS due"""
+                    (SELECT max(lease_until) FILTER (WHERE spider = %(spider)s) FROM sources
+                     WHERE lease_owner IS NOT NULL)) AS leases_end,
+           oldest_due AS oldest, next_due
+    FROM held, due_times(%(spider)s),
+         (SELECT coalesce(sum(sources), 0) AS due FROM due_counts(now())
+          WHERE spider = %(spider)s) AS counted
+    GROUP BY counted.due, oldest_due, next_due"""
 
-# One pass for all spiders: asking each for its backlog would read a large one again and again.
-# A site that rests for no spider in particular rests for all.
 _CENSUS = """
     SELECT spider, CASE WHEN enabled THEN status ELSE 'paused' END AS status, last_error, warnings,
-           sum(count)::bigint AS count,
-           coalesce(sum(count) FILTER (WHERE due), 0)::bigint AS due,
-           coalesce(sum(count) FILTER (WHERE resting), 0)::bigint AS resting,
-           min(first) FILTER (WHERE due) AS oldest_due,
-           min(first) FILTER (WHERE due AND resting IS NOT TRUE) AS oldest_not_resting,
-           min(first) FILTER (WHERE enabled AND NOT due) AS next_due
-    FROM (SELECT spider, enabled, status, last_error, enabled AND next_fetch_at <= now() AS due,
-                 enabled AND next_fetch_at <= now() AND (
-                     site IN (SELECT site FROM sites WHERE rests_for(sites, NULL, %(hold)s))
-                     OR (site, spider) IN (SELECT site, unnest(ready_for) FROM sites
-                                           WHERE is_resting(sites, %(hold)s))) AS resting,
-                 warnings, count(*), min(next_fetch_at) AS first
-          FROM sources GROUP BY 1, 2, 3, 4, 5, 6, 7) AS kinds
-    GROUP BY 1, 2, 3, 4 ORDER BY 1, 5 DESC"""
+           sum(sources) AS count
+    FROM source_counts WHERE slot IS NULL
+    GROUP BY 1, 2, 3, 4 HAVING sum(sources) > 0 ORDER BY 1, 5 DESC"""
 
-# Compiling the census would take longer than its scan.
-_NO_JIT = "SET LOCAL jit = off"
+# `crowded` has the hashes of the resting sites with the largest backlogs.
+_DUE = """
+    WITH due AS (SELECT spider, sum(sources) AS due FROM due_counts(now()) GROUP BY 1),
+    resting AS (
+        SELECT spider, sum(due) AS resting,
+               array_agg(hashtext(site) ORDER BY due DESC) FILTER (WHERE due > %(crowded_from)s)
+                   AS crowded
+        FROM sites, unnest(%(spiders)s::text[]) AS wanted (spider), LATERAL (
+            SELECT count(*) AS due FROM sources
+            WHERE site = sites.site AND spider = wanted.spider AND enabled
+              AND next_fetch_at <= now()) AS of_site
+        WHERE is_resting(sites, %(hold)s) AND rests_for(sites, spider, %(hold)s) GROUP BY 1)
+    SELECT spider, coalesce(due, 0) AS due, coalesce(resting, 0) AS resting, oldest_due, next_due,
+           crowded
+    FROM unnest(%(spiders)s::text[]) AS spider LEFT JOIN due USING (spider)
+         LEFT JOIN resting USING (spider), due_times(spider)"""
+
+_OLDEST_NOT_RESTING = SQL("""
+    SELECT min(next_fetch_at)
+    FROM unnest(%(above)s::bigint[], %(below)s::bigint[]) AS hashes (above, below), LATERAL (
+        SELECT next_fetch_at FROM sources
+        WHERE spider = %(spider)s AND in_queue(sources, {queue}) AND next_fetch_at <= now()
+          AND hashtext(site) > above AND hashtext(site) < below
+          AND site NOT IN (SELECT site FROM sites WHERE rests_for(sites, %(spider)s, %(hold)s))
+        ORDER BY next_fetch_at LIMIT 1) AS first""")
+
+_OLDEST_WITHOUT_SITE = """
+    SELECT min(next_fetch_at) FILTER (WHERE spider = %s AND enabled AND next_fetch_at <= now())
+    FROM sources WHERE site IS NULL"""
+
+# Compiling one of these would take longer than to run it, and so would starting workers for it.
+_PLAN_PLAINLY = "SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0"
 _NOW = "SELECT now()"
 
 _ABANDONED = """
@@ -65,16 +94,19 @@ _TROUBLED = """
     SELECT url, spider, last_error, last_detail, trouble_count, next_fetch_at,
            greatest(next_fetch_at, (SELECT cooldown_until FROM sites WHERE site = sources.site))
                AS next_check_at,
-           count(*) OVER () AS total
+           (SELECT sum(sources) FROM source_counts WHERE is_troubled) AS total
     FROM sources WHERE is_troubled(sources)
     ORDER BY trouble_count DESC, id LIMIT %(limit)s"""
 
 _PARKED_BY_ONE_FAILURE = """
-    SELECT url, spider, last_error, last_detail, last_fetched_at, next_fetch_at, total, since
-    FROM (SELECT id, count(*) OVER () AS total, min(last_fetched_at) OVER () AS since
-          FROM sources WHERE is_parked_by_one_failure(sources)
-          ORDER BY last_fetched_at DESC, id LIMIT %(limit)s) AS latest JOIN sources USING (id)
-    ORDER BY last_fetched_at DESC, id"""
+    SELECT url, spider, last_error, last_detail, last_fetched_at, next_fetch_at,
+           (SELECT sum(sources) FROM source_counts WHERE is_parked_once)
+           - (SELECT coalesce(sum(sources), 0) FROM due_counts(now())
+              WHERE status = 'parked' AND is_parked_once) AS total,
+           (SELECT min(last_fetched_at) FROM sources
+            WHERE is_parked_once(sources) AND next_fetch_at > now()) AS since
+    FROM sources WHERE is_parked_once(sources) AND next_fetch_at > now()
+    ORDER BY last_fetched_at DESC, id LIMIT %(limit)s"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,15 +132,43 @@ def backlog(
     connection: Connection, spider: str, worker: int | None = None, due_by: datetime | None = None
 ) -> Backlog:
     """With `worker` and `due_by`, `free` counts what that worker could claim."""
-    (row,) = rows(connection, _BACKLOG, spider=spider, worker=worker, due_by=due_by, hold=HOLD)
+    (row,) = _counted(connection, _BACKLOG, spider=spider, worker=worker, due_by=due_by)
     return Backlog(**row)
 
 
 def census(connection: Connection) -> list[Row]:
-    """Counts and due times for each combination of spider, status, last error and warnings."""
-    with connection.transaction():
-        connection.execute(_NO_JIT)
-        return rows(connection, _CENSUS, hold=HOLD)
+    """How many sources have each combination of spider, status, last error and warnings."""
+    return rows(connection, _CENSUS)
+
+
+def due_by_spider(connection: Connection, spiders: Collection[str]) -> dict[str, Row]:
+    """For each: `due`, `resting`, `oldest_due`, `oldest_not_resting` and `next_due`."""
+    found = _counted(connection, _DUE, spiders=list(spiders), crowded_from=CROWDED_FROM)
+    for row in found:
+        crowded, oldest = row.pop("crowded") or [], row["oldest_due"]
+        if row["resting"] == row["due"]:
+            oldest = None
+        elif row["resting"]:
+            oldest = _oldest_not_resting(connection, row["spider"], crowded[:MOST_CROWDED])
+        row["oldest_not_resting"] = oldest
+    return {row.pop("spider"): row for row in found}
+
+
+def _oldest_not_resting(connection: Connection, spider: str, crowded: list[int]) -> datetime | None:
+    above, below = map(list, zip(*ranges_around(crowded), strict=True))
+    asked = {"spider": spider, "above": above, "below": below, "hold": HOLD}
+    with connection.transaction(force_rollback=True):  # which takes the setting back
+        firsts = [scalar(connection, _OLDEST_WITHOUT_SITE, [spider])]
+        connection.execute(IN_INDEX_ORDER)
+        for queue in Queue:
+            firsts.append(scalar(connection, _OLDEST_NOT_RESTING.format(queue=queue.value), asked))
+    return min(filter(None, firsts), default=None)
+
+
+def _counted(connection: Connection, query: str, **values: object) -> list[Row]:
+    with connection.transaction(force_rollback=True):  # which takes the settings back
+        connection.execute(_PLAN_PLAINLY)
+        return rows(connection, query, hold=HOLD, **values)
 
 
 def abandoned_spiders(connection: Connection) -> list[tuple[Any, ...]]:
@@ -123,7 +183,7 @@ def troubled_sources(connection: Connection, limit: int) -> list[Row]:
 
 def parked_by_one_failure(connection: Connection, limit: int) -> list[Row]:
     """The latest of the long-healthy sources that a single failure has parked."""
-    return rows(connection, _PARKED_BY_ONE_FAILURE, limit=limit)
+    return _counted(connection, _PARKED_BY_ONE_FAILURE, limit=limit)
 
 
 def now(connection: Connection) -> datetime:

@@ -57,6 +57,7 @@ _DELETE_ATTEMPTS = """
 
 _ADVANCE = "UPDATE sweep SET after_source = %s, batches = batches + %s"
 _REST = "UPDATE sweep SET after_source = 0, batches = 0, rest_until = now() + batches * %s"
+_RECOUNT = "SELECT recount_sources()"
 
 
 def prune(connection: Connection, article_days: float | None = None) -> bool:
@@ -86,9 +87,11 @@ def _sweep_attempts(connection: Connection) -> bool:
         )
         if deleted == ROWS_PER_BATCH:
             connection.execute(_ADVANCE, [reached - 1, 0])
-        elif len(sources) == SOURCES_PER_BATCH:
+            return True
+        if len(sources) == SOURCES_PER_BATCH:
             connection.execute(_ADVANCE, [sources[-1], 1])
-        else:
-            connection.execute(_REST, [REST_PER_BATCH])
-            return False
-    return True
+            return True
+        connection.execute(_REST, [REST_PER_BATCH])
+    # Only writes with the triggers disabled put the counts wrong, but nothing tells of those.
+    connection.execute(_RECOUNT)
+    return False

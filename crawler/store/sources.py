@@ -42,7 +42,9 @@ _STILL_ENABLED = "SELECT id FROM sources WHERE id = ANY (%s) AND enabled"
 
 _MOVED_OR_WITH_LOGIN = """
     SELECT url, fetch_url FROM sources
-    WHERE fetch_url = ANY (%s) OR (%s AND strpos(url, '@') > 0)"""
+    WHERE fetch_url IS NOT NULL
+          AND hashtext(fetch_url) = ANY (ARRAY(SELECT hashtext(unnest(%s::text[]))))
+       OR (%s AND strpos(url, '@') > 0)"""
 
 # This and those below lock in order of id, so that two commands cannot deadlock.
 # Asking for a retry is the operator's word that the site may be tried again too.
@@ -185,7 +187,7 @@ def stored_urls(connection: Connection, spellings: list[str]) -> list[str]:
     """The URLs, as added, of the sources that one URL names.
 
     Failing an exact match, it may have been stored without its route. Or it is where a source has
-    moved or was found, or a URL with its password hidden. No index serves those two.
+    moved or was found, or a URL with its password hidden. No index serves the last.
     """
     if exact := find_sources(connection, Selection(urls=spellings)):
         return [source.url for source in exact]

@@ -18,7 +18,7 @@ from crawler.reports import status
 from crawler.reports.explanation import Explanation
 from crawler.reports.page_history import PageHistory
 from crawler.reports.remedies import remedies
-from crawler.store import browsing, dashboard, reports, workers
+from crawler.store import browsing, dashboard, latest, reports, workers
 from crawler.store.browsing import PageEdge, Search
 from crawler.store.database import Connection, Row
 from crawler.store.history import history_of
@@ -96,8 +96,9 @@ def sources(connection: Connection, search: Search, place: PageEdge = browsing.S
         },
         **page._asdict(),
         "here": {"before" if place.backwards else "after": f"{place.rank}_{place.id}"}
-        if page.skipped
+        if page.has_previous
         else {},
+        "most_counted": browsing.MOST_COUNTED,
         "states": browsing.STATES,
         "error_classes": list(map(str, ErrorClass)),
         "warning_kinds": list(map(str, WarningKind)),
@@ -125,8 +126,8 @@ def source(
         "why": why,
         "paragraphs": why.paragraphs,
         "remedies": list(remedies(why, config, is_shared=is_shared)),
-        "records": browsing.latest_records(connection, source_id, RECORDS_SHOWN),
-        "records_counted": browsing.RECORDS_SORTED,
+        "records": latest.latest_records(connection, source_id, RECORDS_SHOWN),
+        "records_counted": latest.RECORDS_SORTED,
         **_versions(PageHistory(connection, source_id), compared),
     }
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from crawler.store import browsing
+from crawler.store import browsing, latest
 from tests.support.dashboard import add_worker, texts
 from tests.support.web import reply, rss
 
@@ -218,8 +218,8 @@ def test_a_source_says_what_holds_it_up(dashboard):
     ("own", "others", "are_latest"), [(20, 50, True), (40, 5, True), (40, 50, False)]
 )
 def test_the_search_for_latest_records_is_bounded(dashboard, monkeypatch, own, others, are_latest):
-    monkeypatch.setattr(browsing, "RECORDS_SORTED", 20)
-    monkeypatch.setattr(browsing, "CHANGES_SEARCHED", 30)
+    monkeypatch.setattr(latest, "RECORDS_SORTED", 20)
+    monkeypatch.setattr(latest, "CHANGES_SEARCHED", 30)
     project = dashboard.project
     project.add("https://example.org/own", "https://example.org/other")
     source = project.source("https://example.org/own").id
@@ -230,7 +230,7 @@ def test_the_search_for_latest_records_is_bounded(dashboard, monkeypatch, own, o
             *(source_id, count),
         )
     with project.connect() as connection:
-        (found,) = browsing.latest_records(connection, source, 3)
+        (found,) = latest.latest_records(connection, source, 3)
     assert (found.total, found.are_latest, len(found.shown)) == (min(own, 21), are_latest, 3)
     if are_latest:
         assert [int(row["url"]) for row in found.shown] == [own, own - 1, own - 2]

@@ -153,8 +153,11 @@ def test_each_queue_is_read_in_order_from_its_partial_index(project, connection,
         "full_sites": [],
         "renders": True,
         "look_at": 100,
-        "above": -5,
-        "below": 2**32,
+        "above": [-5],
+        "below": [2**32],
+        "earliest": [None],
+        "latest": [None],
+        "first_id": [0],
     }
     with connection.transaction():
         connection.execute(queues.IN_INDEX_ORDER)

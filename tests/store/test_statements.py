@@ -87,7 +87,8 @@ def test_a_named_statement_is_allowed_in_the_store_alone():
 
 def test_shared_conditions_are_inlined_and_use_their_indexes(project, connection):
     project.sql("""
-        INSERT INTO sources (url, site) SELECT n, n FROM generate_series(1, 2000) AS n;
+        INSERT INTO sources (url, site, tags, last_error)
+        SELECT n, n, '{a}', 'timeout' FROM generate_series(1, 2000) AS n;
         ANALYZE sources; ALTER TABLE sources ADD later text; ALTER TABLE sites ADD later text""")
     connection.execute("SET enable_seqscan = off")
     values = {"hold": HOLD, "filters": Jsonb({"urls": ["7"], "tags": ["a"], "failed_since": 0})}

@@ -1,0 +1,110 @@
+"""Timing what a real dashboard serves: its pages, its monitors and the API's lists."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from statistics import median
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from benchmarks.harness import report
+from benchmarks.harness.lab import Store
+from benchmarks.harness.process import cpu_seconds
+
+_TOKEN = "benchmark-token-0123456789"
+_BUFFERS = "SELECT blks_hit + blks_read FROM pg_stat_database WHERE datname = current_database()"
+_NTH = "SELECT id FROM sources WHERE spider = %s ORDER BY id OFFSET %s LIMIT 1"
+_LAST = "before=inf_0"
+
+
+class Read(NamedTuple):
+    """Wall time is the median. The rest are means, and include making a connection."""
+
+    name: str
+    wall_ms: int
+    cpu_ms: int
+    buffers: int
+
+
+def paths(store: Store) -> list[str]:
+    middle = store.value("SELECT max(id) / 2 FROM sources")
+    site = store.value("SELECT site FROM sources WHERE id > %s AND site LIKE 'site%%'", middle)
+    searches = [
+        *("", _LAST, f"after={middle}_{middle}", f"order=newest&{_LAST}", "order=next"),
+        *("order=fetched", "order=failures", f"order=failures&after=0_{middle}"),
+        *("state=due", f"state=due&order=next&{_LAST}", "state=due&order=fetched"),
+        *("state=dead&order=next", "state=failing&order=fetched", "state=paused&order=next"),
+        *("state=troubled", "state=new", "spider=pages&order=next", "spider=comments"),
+        *("error=timeout&order=fetched", "error=local", "warning=empty&order=next"),
+        *("tag=news", "tag=list7&order=fetched", "tag=none", "error=timeout&tag=news"),
+        *(f"site={site}", "site=example.com&order=fetched", f"q={site}", "q=no+such+thing"),
+        *("q=Z%C3%BCrich", f"q=example&order=fetched&{_LAST}", "q=harbour+gazette&state=parked"),
+    ]
+    filters = [f"site={site}", "tag=news", "tag=list7", "tag=none", "spider=comments"]
+    filters += ["status=new", "status=dead", "error=local", "warning=silent", "paused=true"]
+    shown = (("feeds", 10), ("sitemaps", 0), ("comments", 1))
+    return [
+        *("/api/v1/status", "/healthz", "/metrics", "/", "/?span=7d", "/?spider=pages"),
+        *(f"/sources?{search}".rstrip("?") for search in searches),
+        *(f"/sources/{store.value(_NTH, spider, place)}" for spider, place in shown),
+        *(f"/api/v1/{name}" for name in ("sources", "entries", "urls", "comments")),
+        *(f"/api/v1/{name}?{each}" for name in ("sources", "entries") for each in filters),
+        *("/api/v1/sources?since=1h", "/api/v1/sources?url=https://example.org/unknown"),
+    ]
+
+
+def time_reads(store: Store, runs: int) -> Iterator[Read]:
+    """/api/v1/status stands for `status`, which gathers the same once Python has started."""
+    with _dashboard(store) as (address, pid):
+        _check_status(store, json.loads(_get(address, "/api/v1/status")))
+        for path in paths(store):
+            _get(address, path)
+            walls = []
+            cpu, buffers = store.lab.postgres_cpu() + cpu_seconds(pid), store.value(_BUFFERS)
+            for _ in range(runs):
+                started = time.perf_counter()
+                _get(address, path)
+                walls.append(time.perf_counter() - started)
+            cpu = store.lab.postgres_cpu() + cpu_seconds(pid) - cpu
+            buffers = store.value(_BUFFERS) - buffers
+            yield Read(path, round(1000 * median(walls)), round(1000 * cpu / runs), buffers // runs)
+
+
+def _check_status(store: Store, status: dict[str, object]) -> None:
+    counting = """
+        SELECT count(*), count(*) FILTER (WHERE enabled AND next_fetch_at <= %s) FROM sources"""
+    assert isinstance(status["spiders"], dict)
+    spiders = status["spiders"].values()
+    told = sum(sum(s["sources"].values()) for s in spiders), sum(s["due"] for s in spiders)
+    found = next(store.connection.execute(counting, [status["now"]]))
+    report.expect("the sources, and those that are due", told, found)
+
+
+def _get(address: str, path: str) -> bytes:
+    with closing(HTTPConnection(address)) as connection:
+        connection.request("GET", path, headers={"Authorization": f"Bearer {_TOKEN}"})
+        response = connection.getresponse()
+        body = response.read()
+    # No worker is running.
+    if not (path == "/healthz" and b"stalled" in body):
+        report.expect(f"the status of {path}", response.status, 200)
+    return body
+
+
+@contextmanager
+def _dashboard(store: Store) -> Iterator[tuple[str, int]]:
+    command = [sys.executable, "-m", "scrapy", "dashboard", "--port", "0", "-L", "WARNING"]
+    environment = store.environment() | {"CRAWL_API_TOKEN": _TOKEN, "PATH": os.defpath}
+    with subprocess.Popen(
+        command, cwd=store.lab.folder, env=environment, stdout=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            assert process.stdout
+            yield urlsplit(process.stdout.readline().strip()).netloc, process.pid
+        finally:
+            process.terminate()
