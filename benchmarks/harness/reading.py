@@ -19,6 +19,7 @@ from benchmarks.harness.process import cpu_seconds
 _TOKEN = "benchmark-token-0123456789"
 _BUFFERS = "SELECT blks_hit + blks_read FROM pg_stat_database WHERE datname = current_database()"
 _NTH = "SELECT id FROM sources WHERE spider = %s ORDER BY id OFFSET %s LIMIT 1"
+_DUE = "SELECT count(*) FROM sources WHERE enabled AND next_fetch_at <= %s"
 _LAST = "before=inf_0"
 
 
@@ -46,7 +47,8 @@ def paths(store: Store) -> list[str]:
         *("q=Z%C3%BCrich", f"q=example&order=fetched&{_LAST}", "q=harbour+gazette&state=parked"),
     ]
     filters = [f"site={site}", "tag=news", "tag=list7", "tag=none", "spider=comments"]
-    filters += ["status=new", "status=dead", "error=local", "warning=silent", "paused=true"]
+    states = ["status=new", "status=dead", "error=local", "warning=silent", "paused=true"]
+    states += ["since=1h", "url=https://example.org/unknown"]
     shown = (("feeds", 10), ("sitemaps", 0), ("comments", 1))
     return [
         *("/api/v1/status", "/healthz", "/metrics", "/", "/?span=7d", "/?spider=pages"),
@@ -54,14 +56,14 @@ def paths(store: Store) -> list[str]:
         *(f"/sources/{store.value(_NTH, spider, place)}" for spider, place in shown),
         *(f"/api/v1/{name}" for name in ("sources", "entries", "urls", "comments")),
         *(f"/api/v1/{name}?{each}" for name in ("sources", "entries") for each in filters),
-        *("/api/v1/sources?since=1h", "/api/v1/sources?url=https://example.org/unknown"),
+        *(f"/api/v1/sources?{each}" for each in states),
     ]
 
 
 def time_reads(store: Store, runs: int) -> Iterator[Read]:
     """/api/v1/status stands for `status`, which gathers the same once Python has started."""
     with _dashboard(store) as (address, pid):
-        _check_status(store, json.loads(_get(address, "/api/v1/status")))
+        _check_status(store, address)
         for path in paths(store):
             _get(address, path)
             walls = []
@@ -75,14 +77,15 @@ def time_reads(store: Store, runs: int) -> Iterator[Read]:
             yield Read(path, round(1000 * median(walls)), round(1000 * cpu / runs), buffers // runs)
 
 
-def _check_status(store: Store, status: dict[str, object]) -> None:
-    counting = """
-        SELECT count(*), count(*) FILTER (WHERE enabled AND next_fetch_at <= %s) FROM sources"""
-    assert isinstance(status["spiders"], dict)
+def _check_status(store: Store, address: str) -> None:
+    before = store.value("SELECT now()")
+    status = json.loads(_get(address, "/api/v1/status"))
     spiders = status["spiders"].values()
-    told = sum(sum(s["sources"].values()) for s in spiders), sum(s["due"] for s in spiders)
-    found = next(store.connection.execute(counting, [status["now"]]))
-    report.expect("the sources, and those that are due", told, found)
+    stored = sum(sum(each["sources"].values()) for each in spiders)
+    report.expect("the sources", stored, store.value("SELECT count(*) FROM sources"))
+    least, most = (store.value(_DUE, moment) for moment in (before, status["now"]))
+    due = sum(each["due"] for each in spiders)
+    report.expect("those that are due", due, min(max(due, least), most))
 
 
 def _get(address: str, path: str) -> bytes:
@@ -105,6 +108,8 @@ def _dashboard(store: Store) -> Iterator[tuple[str, int]]:
     ) as process:
         try:
             assert process.stdout
-            yield urlsplit(process.stdout.readline().strip()).netloc, process.pid
+            if not (address := urlsplit(process.stdout.readline().strip()).netloc):
+                sys.exit("the dashboard did not start")
+            yield address, process.pid
         finally:
             process.terminate()

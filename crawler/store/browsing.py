@@ -14,12 +14,14 @@ from crawler.store.sources import Selection
 
 PAGE_SIZE = 50
 # In a store of up to so many sources, all matches are counted. In a larger one, up to the second.
-SMALL_STORE, MOST_COUNTED = 200_000, 10_000
+SMALL_STORE, MOST_COUNTED = 100_000, 10_000
 # Of each status, so many are read in order to find a page, before all its matches are sorted.
 LONGEST_WALK = 5000
 
 # Wider than what `hide_password` masks, and as in the SQL function `names_of`.
 _LOGIN = "://[^/?#]*@"
+# As for the column `is_plain`.
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]|%|xn--")
 _IDS = {"least_id": -(2**63), "greatest_id": 2**63 - 1}
 _NO_IDS = {"least_id": 1, "greatest_id": 0}
 
@@ -43,7 +45,7 @@ _PASS = SQL("""
                  AS placed
         WHERE is_selected(sources, %(filters)s) AND is_in_state(sources, %(state)s)
           AND (NOT %(has_words)s
-               OR has_words(source_names, %(likes)s, %(patterns)s, %(plain)s, %(accented)s))
+               OR has_words(source_names, %(likes)s, %(patterns)s, %(beyond_ascii)s))
           AND (%(statuses)s::text[] IS NULL OR status = ANY (%(statuses)s) AND is_ahead
                                                AND id BETWEEN %(least_id)s AND %(greatest_id)s)
         LIMIT %(most)s)
@@ -54,23 +56,27 @@ _PASS = SQL("""
     FROM found""")
 
 # The filters stand outside, so that the planner keeps to the order's index and the walk is bounded.
+# One that reaches its bound ends in a row that `is_cut`.
 _WALK = SQL("""
-    SELECT id FROM (
-        SELECT id, is_selected(sources, %(filters)s) AND is_in_state(sources, %(state)s) AS matches
-        FROM sources, LATERAL (SELECT rank_by(sources, %(order)s) AS rank) AS ranked
-        WHERE status = %(status)s AND id BETWEEN %(least_id)s AND %(greatest_id)s
-          AND CASE %(has_failed)s::boolean WHEN true THEN error_count > 0
-                                           WHEN false THEN error_count = 0 ELSE true END
-          AND CASE WHEN %(by_id)s THEN true
-                   WHEN %(backwards)s THEN (rank, id) < (%(rank)s::float8, %(id)s)
-                   ELSE (rank, id) > (%(rank)s::float8, %(id)s) END
-          AND (%(state)s <> 'due' OR %(order)s <> 'next' OR rank <= epoch_of(now()))
-        ORDER BY CASE WHEN NOT %(by_id)s THEN rank END {direction}, id {direction}
-        LIMIT %(longest)s) AS walked
-    WHERE matches AND (NOT %(has_words)s OR (
-        SELECT has_words(source_names, %(likes)s, %(patterns)s, %(plain)s, %(accented)s)
-        FROM source_names WHERE source_id = id))
-    LIMIT %(size)s""")
+    SELECT id, matches, is_cut FROM (
+        SELECT id, row_number() OVER () = %(longest)s AS is_cut,
+               is_chosen AND (NOT %(has_words)s OR (
+                   SELECT has_words(source_names, %(likes)s, %(patterns)s, %(beyond_ascii)s)
+                   FROM source_names WHERE source_id = id)) AS matches
+        FROM (SELECT id, is_selected(sources, %(filters)s) AND is_in_state(sources, %(state)s)
+                             AS is_chosen
+              FROM sources, LATERAL (SELECT rank_by(sources, %(order)s) AS rank) AS ranked
+              WHERE status = %(status)s AND id BETWEEN %(least_id)s AND %(greatest_id)s
+                AND CASE %(has_failed)s::boolean WHEN true THEN error_count > 0
+                                                 WHEN false THEN error_count = 0 ELSE true END
+                AND CASE WHEN %(by_id)s THEN true
+                         WHEN %(backwards)s THEN (rank, id) < (%(rank)s::float8, %(id)s)
+                         ELSE (rank, id) > (%(rank)s::float8, %(id)s) END
+                AND (%(state)s <> 'due' OR %(order)s NOT IN ('next', 'fetched')
+                     OR epoch_of(next_fetch_at) <= epoch_of(now()))
+              ORDER BY CASE WHEN NOT %(by_id)s THEN rank END {direction}, id {direction}
+              LIMIT %(longest)s) AS ordered) AS walked
+    WHERE matches OR is_cut LIMIT %(size)s""")
 
 # What the ledger knows of the filters. With no others, `matches` is exact.
 _KINDS = """
@@ -157,7 +163,7 @@ def find_sources(connection: Connection, search: Search, place: PageEdge) -> Sou
 
 
 def found_ids(connection: Connection, search: Search) -> list[int]:
-    return sorted(_Matches(connection, search).in_one_pass(START, size=0)["ids"] or [])
+    return sorted(_Matches(connection, search).in_one_pass(START, only_ids=True)["ids"] or [])
 
 
 def tags_like(connection: Connection, typed: Collection[str]) -> tuple[str, ...]:
@@ -204,25 +210,25 @@ class _Matches:
         total = self._total_by_ledger()
         if total == 0:
             return SourcesPage([], 0, 0, has_previous=False, has_next=False)
-        if total is None or total <= MOST_COUNTED:
+        if self._is_small_store or total is None or total <= MOST_COUNTED:
             most = None if self._is_small_store else MOST_COUNTED + 1
             found = self.in_one_pass(place, most=most)
             if found["total"] != most:
                 return self._page_of(found["page"], place, found["total"], found["ahead"])
-        ahead = self._count_ahead(place, total) if total else None
+        ahead = total if place in (START, END) else None
         return self._page_of(self._walk(place), place, total, ahead)
 
     def in_one_pass(
         self,
         place: PageEdge,
         *,
-        size: int = PAGE_SIZE + 1,
+        only_ids: bool = False,
         most: int | None = None,
         statuses: list[str] | None = None,
     ) -> Row:
         """With `statuses`, it reads only those of them that lie ahead."""
         query = _PASS.format(direction=_direction(place.backwards))
-        given = {"size": size, "most": most, "statuses": statuses}
+        given = {"size": 0 if only_ids else PAGE_SIZE + 1, "most": most, "statuses": statuses}
         given |= self._ids_ahead(place) if self._search.order in _BY_ID else _IDS
         return rows(self._connection, query, **self._asked, **place._asdict(), **given)[0]
 
@@ -238,31 +244,21 @@ class _Matches:
             return None
         return int(scalar(self._connection, _DUE, self._asked))
 
-    def _count_ahead(self, place: PageEdge, total: int) -> int | None:
-        """From the nearer end of the list, which is usually the one that the reader came from."""
-        if place in (START, END):
-            return total
-        behind = PageEdge(
-            place.rank, place.id + (-1 if place.backwards else 1), not place.backwards
-        )
-        statuses = [kind["status"] for kind in self._kinds]
-        for side in (behind, place):
-            found = self.in_one_pass(side, size=1, most=MOST_COUNTED + 1, statuses=statuses)
-            if (count := int(found["total"])) <= MOST_COUNTED:
-                return count if side is place else total - count
-        return None
-
     def _walk(self, place: PageEdge) -> list[int]:
         """Ids among which are those of the page, and of the source after it."""
         order, ids, sparse = self._search.order, [], []
         for kind in self._kinds:
+            # The ledger knows if there are so few that a walk would hardly find a page of them.
+            if kind["matches"] * LONGEST_WALK < kind["stored"] * PAGE_SIZE:
+                sparse.append(kind["status"])
+                continue
             by_id = order in _BY_ID or kind["has_failed"] is False
             query = _WALK.format(direction=_direction(place.backwards != (order == "newest")))
             given = {"by_id": by_id, "size": PAGE_SIZE + 1, "longest": LONGEST_WALK}
             given |= self._ids_ahead(place) if by_id else _IDS
             found = rows(self._connection, query, **self._asked, **place._asdict(), **kind, **given)
-            ids += [row["id"] for row in found]
-            if len(found) <= PAGE_SIZE and kind["stored"] > LONGEST_WALK:
+            ids += [row["id"] for row in found if row["matches"]]
+            if any(row["is_cut"] for row in found):
                 sparse.append(kind["status"])
         return ids + self.in_one_pass(place, statuses=sparse)["page"] if sparse else ids
 
@@ -298,27 +294,23 @@ def _direction(is_descending: bool) -> SQL:
 
 def _words(typed: str) -> dict[str, object]:
     """As the SQL function `has_words` takes them."""
-    likes, patterns, spelled = [], [], set[str]()
+    pieces, patterns, beyond_ascii = [], [], False
     for spellings in search_words(without_logins(typed)):
-        # LIKE is several times faster, and does for most words.
+        # LIKE is several times faster. It does for most words, and sifts the names for the rest.
         if len(spellings) == 1 and (word := min(spellings)).isascii():
-            likes.append(_like(word))
+            pieces.append(word)
         else:
             patterns.append("|".join("".join(map(_in_either_case, each)) for each in spellings))
-            spelled = spellings
+            runs = re.findall("[a-z0-9./-]+", min(spellings, key=len))
+            pieces += [run for run in runs if all(run in each for each in spellings)]
+        beyond_ascii |= all(map(_BEYOND_ASCII.search, spellings))
+    pieces.sort(key=len, reverse=True)
     return {
-        "has_words": bool(likes or patterns),
-        "likes": likes,
+        "has_words": bool(pieces or patterns),
+        "likes": ["%" + re.sub(r"[%_\\]", r"\\\g<0>", piece) + "%" for piece in pieces],
         "patterns": patterns,
-        "plain": [_like(each) for each in spelled if each.isascii()],
-        "accented": [_like(each) for each in spelled if not each.isascii()],
+        "beyond_ascii": beyond_ascii,
     }
-
-
-def _like(word: str) -> str:
-    """Any character stands for one beyond ASCII, whose cases the server may not know."""
-    escaped = re.sub(r"[%_\\]", r"\\\g<0>", word)
-    return "%" + re.sub(r"[^\x00-\x7f]", "_", escaped).lower() + "%"
 
 
 def _in_either_case(character: str) -> str:

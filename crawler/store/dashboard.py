@@ -15,34 +15,48 @@ _BEGIN = SQL("""
     SET LOCAL jit = off;
     SET LOCAL work_mem = '64MB';
     SET LOCAL statement_timeout = {milliseconds}""")
+# The planner expects a group for each heartbeat, and would sort them all.
+_HASH_GROUPS = "SET LOCAL enable_sort = off"
 _LIMIT_LOCK_WAITS = SQL("SET lock_timeout = {milliseconds}")
 
 # Each worker reports its spider's whole backlog, so that is not summed. More heartbeats were due
-# if the last one came from a worker that did not finish then.
+# if the last one came from a worker that did not finish then. Both statements sum each worker's
+# heartbeats first, which leaves little to join or work out.
 _WORK = """
-    SELECT floor((date_part('epoch', beat.reported_at) - %(start)s) / %(step)s)::integer AS slot,
-           spider, sum(fetched) AS fetched, sum(new_records) AS new_records,
-           sum(timed_entries) AS timed_entries, sum(delay_seconds)::bigint AS delay_seconds,
+    SELECT round(date_part('epoch', begins - %(since)s) / %(seconds)s)::integer AS slot, spider,
+           sum(fetched) AS fetched, sum(new_records) AS new_records,
+           sum(timed_entries) AS timed_entries, sum(delay_seconds) AS delay_seconds,
            sum(parked) AS parked, max(backlog) AS backlog, max(behind_seconds) AS behind_seconds,
-           bool_or(beat.stalled OR beat.outage IS NOT NULL) AS stalled,
-           min(beat.reported_at) AS first_beat, max(beat.reported_at) AS last_beat,
-           max(overdue_seconds) AS overdue_seconds, max(interval_seconds) AS interval_seconds,
-           max(beat.reported_at) IS NOT DISTINCT FROM max(beat.reported_at) FILTER (
+           bool_or(was_stalled) AS stalled, min(first_beat) AS first_beat,
+           max(last_beat) AS last_beat, max(overdue_seconds) AS overdue_seconds,
+           max(interval_seconds) AS interval_seconds,
+           max(last_beat) IS NOT DISTINCT FROM max(last_beat) FILTER (
                WHERE finished_at IS NULL
-                  OR finished_at > beat.reported_at + interval_seconds * interval '1 s')
-               AS more_were_due,
+                  OR finished_at > last_beat + interval_seconds * interval '1 s') AS more_were_due,
            bool_or(lag_seconds > %(missed)s * interval_seconds) AS was_frozen
-    FROM heartbeats AS beat JOIN workers ON workers.id = worker_id
-    WHERE beat.reported_at >= %(since)s AND beat.reported_at < %(until)s
-      AND (%(spider)s::text IS NULL OR spider = %(spider)s)
+    FROM (SELECT date_bin(%(step)s, reported_at, %(since)s) AS begins, worker_id,
+                 sum(fetched) AS fetched, sum(new_records) AS new_records,
+                 sum(timed_entries) AS timed_entries, sum(delay_seconds) AS delay_seconds,
+                 sum(parked) AS parked, max(backlog) AS backlog,
+                 max(behind_seconds) AS behind_seconds,
+                 bool_or(stalled OR outage IS NOT NULL) AS was_stalled,
+                 min(reported_at) AS first_beat, max(reported_at) AS last_beat,
+                 max(overdue_seconds) AS overdue_seconds, max(lag_seconds) AS lag_seconds
+          FROM heartbeats WHERE reported_at >= %(since)s AND reported_at < %(until)s
+          GROUP BY 1, 2) AS beats JOIN workers ON workers.id = worker_id
+    WHERE %(spider)s::text IS NULL OR spider = %(spider)s
     GROUP BY 1, 2"""
 
 _FAILURES = """
-    SELECT floor((date_part('epoch', beat.reported_at) - %(start)s) / %(step)s)::integer AS slot,
-           spider, key AS error, sum(value::bigint)::bigint AS failed
-    FROM heartbeats AS beat JOIN workers ON workers.id = worker_id, jsonb_each(failures)
-    WHERE beat.reported_at >= %(since)s AND beat.reported_at < %(until)s
-      AND (%(spider)s::text IS NULL OR spider = %(spider)s) AND failures <> '{}'
+    SELECT round(date_part('epoch', begins - %(since)s) / %(seconds)s)::integer AS slot, spider,
+           class AS error, sum(failed) AS failed
+    FROM (SELECT begins, worker_id, class, sum((failures -> class)::integer) AS failed
+          FROM (SELECT date_bin(%(step)s, reported_at, %(since)s) AS begins, worker_id, failures,
+                       jsonb_object_keys(failures) AS class
+                FROM heartbeats WHERE reported_at >= %(since)s AND reported_at < %(until)s
+                                  AND failures <> '{}') AS each
+          GROUP BY 1, 2, 3) AS beats JOIN workers ON workers.id = worker_id
+    WHERE %(spider)s::text IS NULL OR spider = %(spider)s
     GROUP BY 1, 2, 3"""
 
 # Those that fell silent without finishing, and whose spider had no worker when that was noticed.
@@ -109,12 +123,14 @@ def history(
     span = {
         "since": since,
         "until": since + slots * step,
-        "start": since.timestamp(),
-        "step": step.total_seconds(),
+        "step": step,
+        "seconds": step.total_seconds(),
         "spider": spider,
         "missed": MISSED_BEATS,
     }
-    return rows(connection, _WORK, **span), rows(connection, _FAILURES, **span)
+    with connection.transaction(force_rollback=True):  # which takes the setting back
+        connection.execute(_HASH_GROUPS)
+        return rows(connection, _WORK, **span), rows(connection, _FAILURES, **span)
 
 
 def lost_workers(connection: Connection, since: datetime) -> list[Row]:

@@ -185,6 +185,32 @@ def test_a_closed_site_s_backlog_is_passed_over_without_reading_it(project, conn
     assert sites == (in_order if status == "new" else in_order[::-1])
 
 
+@pytest.mark.parametrize("status", ["new", "active"])
+def test_where_a_closed_site_s_backlog_ends_is_remembered(project, connection, monkeypatch, status):
+    def add(site, due_at):
+        project.add(f"http://{site}/", site=site, status=status, next_fetch_at=due_at)
+
+    def claimed():
+        asked = {"turn": 0, "held": (), "full_sites": ["big"], "site_room": lambda _: 99}
+        return {each.site for each in leases.claim(connection, room=9, **asked).sources}
+
+    monkeypatch.setattr(queues, "CROWDED_FROM", 100)
+    project.sql(f"""
+        INSERT INTO sources (url, site, status, next_fetch_at)
+        SELECT n, CASE WHEN n > 200 THEN n::text ELSE 'big' END, '{status}', '2020-01-01'
+        FROM generate_series(1, 202) AS n; ANALYZE sources""")
+    ahead, behind = ("2021-01-01", "2019-01-01")[:: 1 if status == "new" else -1]
+    add("behind", behind)
+    leases = worker(1)
+    assert claimed() == {"201", "202", "behind"}
+    project.sql("UPDATE sources SET lease_until = NULL WHERE site = '201'")
+    add("added", "now")
+    add("backdated", ahead)
+    assert claimed() == {"201", "added"}
+    monkeypatch.setattr(queues, "time", SimpleNamespace(monotonic=lambda: float("inf")))
+    assert claimed() == {"backdated"}
+
+
 @pytest_twisted.ensureDeferred
 async def test_a_waiting_query_does_not_block_the_event_loop(project):
     async def unlock_while_it_waits():

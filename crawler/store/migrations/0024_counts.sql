@@ -26,7 +26,9 @@ ALTER TABLE source_counts REPLICA IDENTITY FULL;
 -- What the dashboard searches: a fifth as much to read as `sources`, and no poll writes it.
 CREATE TABLE source_names (
     source_id bigint PRIMARY KEY,
-    is_ascii  boolean GENERATED ALWAYS AS (octet_length(names) = length(names)) STORED,
+    -- Nothing in them is beyond ASCII, or spells what is.
+    is_plain  boolean GENERATED ALWAYS AS (octet_length(names) = length(names)
+                  AND strpos(names, '%') = 0 AND strpos(names, 'xn--') = 0) STORED,
     names     text COLLATE "C" NOT NULL
 );
 
@@ -158,14 +160,14 @@ RETURN lower(regexp_replace(
     concat_ws(' / ', source.url, source.fetch_url, source.title, source.own_name) COLLATE "C",
     '://[^/?#]*@', '://', 'g'));
 
--- They are like all of `likes` and match all of `patterns`. The last two arguments spare most names
--- the slow patterns: each match is like one of `plain`, or else like one of `accented`.
-CREATE FUNCTION has_words(named source_names, likes text[], patterns text[], plain text[],
-                          accented text[]) RETURNS boolean IMMUTABLE PARALLEL SAFE
-RETURN named.source_id IS NOT NULL AND (likes = '{}' OR named.names LIKE ALL (likes))
-   AND (patterns = '{}' OR CASE
-        WHEN named.names LIKE ANY (plain) OR NOT named.is_ascii AND named.names LIKE ANY (accented)
-        THEN named.names ~ ALL (patterns) ELSE false END);
+-- They are like all of `likes` and match all of `patterns`. None that is plain has a word that is
+-- `beyond_ascii`. The CASE keeps the planner from trying the slow patterns first.
+CREATE FUNCTION has_words(named source_names, likes text[], patterns text[], beyond_ascii boolean)
+RETURNS boolean IMMUTABLE PARALLEL SAFE
+RETURN named.source_id IS NOT NULL AND NOT (beyond_ascii AND named.is_plain)
+   AND (likes = '{}' OR named.names LIKE ALL (likes))
+   AND (patterns = '{}'
+        OR CASE WHEN named.names LIKE ALL (likes) THEN named.names ~ ALL (patterns) END);
 
 -- The dashboard's choice of states. `state` must be known when planning.
 CREATE FUNCTION is_in_state(source sources, state text) RETURNS boolean STABLE PARALLEL SAFE
@@ -274,13 +276,14 @@ ALTER TABLE source_counts ENABLE ALWAYS TRIGGER recount_after_load;
 CREATE INDEX sources_of_site ON sources (site, spider, enabled, next_fetch_at);
 -- The dashboard's orders. In each, the sources of one status tend to lie together.
 CREATE INDEX sources_by_next ON sources (status, epoch_of(next_fetch_at), id);
-CREATE INDEX sources_by_fetched ON sources (status, coalesce(-epoch_of(last_fetched_at), 0), id);
+CREATE INDEX sources_by_fetched
+    ON sources (status, coalesce(-epoch_of(last_fetched_at), 0), id, epoch_of(next_fetch_at));
 CREATE INDEX sources_by_failures ON sources (status, ((-error_count)::float8), id)
     WHERE error_count > 0;
 -- These hold only the unusual, which a walk through all sources would take long to find.
 CREATE INDEX sources_not_active ON sources (status, id) WHERE status <> 'active';
-CREATE INDEX sources_failing ON sources (last_error, id) WHERE last_error IS NOT NULL;
-CREATE INDEX sources_paused ON sources (id) WHERE NOT enabled;
+CREATE INDEX sources_failing ON sources (status, last_error) WHERE last_error IS NOT NULL;
+CREATE INDEX sources_paused ON sources (spider) WHERE NOT enabled;
 CREATE INDEX sources_warned ON sources USING gin (warnings) WHERE warnings <> '{}';
 CREATE INDEX sources_tagged ON sources USING gin (tags) WHERE tags <> '{}';
 CREATE INDEX sources_moved ON sources (hashtext(fetch_url)) WHERE fetch_url IS NOT NULL;
@@ -292,11 +295,12 @@ CREATE INDEX sources_latest_parked ON sources (last_fetched_at, id, next_fetch_a
 
 DROP INDEX sources_parked_once;
 
--- It now states the conditions of `sources_tagged` and `sources_warned`.
+-- It now states the conditions of the partial indexes that serve it.
 CREATE OR REPLACE FUNCTION is_selected(source sources, filters jsonb) RETURNS boolean
 IMMUTABLE PARALLEL SAFE
 RETURN (NOT filters ? 'urls' OR md5(source.url) = ANY (hashes_of(filters['urls'])))
-   AND (NOT filters ? 'spiders' OR source.spider = ANY (texts_in(filters['spiders'])))
+   AND (NOT filters ? 'spiders' OR source.spider = ANY (texts_in(filters['spiders']))
+                                 AND (in_any_queue(source) OR NOT source.enabled))
    AND (NOT filters ? 'sites' OR source.site = ANY (texts_in(filters['sites'])))
    AND (NOT filters ? 'statuses' OR source.status = ANY (texts_in(filters['statuses'])))
    AND (NOT filters ? 'errors' OR source.last_error = ANY (texts_in(filters['errors'])))
