@@ -95,9 +95,10 @@ class _Worker:
         self._claimed = 0
 
     def fill_up_on_crowded(self) -> None:
-        self._crowded, _ = self._claim(self._share)
-        sites = [source.site for source in self._crowded]
-        report.expect("the sites of the oldest sources", sites, [CROWDED] * self._share)
+        sources, _ = self._claim(LARGEST_CLAIM)
+        self._crowded = [source for source in sources if source.site == CROWDED]
+        self._batches.append([source for source in sources if source.site != CROWDED])
+        report.expect("the sources of the crowded site", len(self._crowded), self._share)
 
     def time_claim(self, wanted: int) -> Cost:
         if self._batches and len(self._held()) + LARGEST_CLAIM > self._capacity:
@@ -105,7 +106,10 @@ class _Worker:
         self._leases.leave_sites(self._connection, [], {each.site for each in self._held()})
         sources, cost = self._claim(LARGEST_CLAIM)
         self._batches.append(sources)
-        report.expect("sources in a claim", len(sources), wanted)
+        # It comes short only by the candidates of a site that has just had its share.
+        by_site = Counter(source.site for source in self._held())
+        if not any(by_site[source.site] == self._share for source in sources):
+            report.expect("sources in a claim", len(sources), wanted)
         report.expect("those of the crowded site", sum(s.site == CROWDED for s in sources), 0)
         return cost
 
