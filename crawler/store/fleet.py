@@ -98,7 +98,9 @@ _LAST = """
 # The owner stays, so that the next claim counts the lease as lost.
 _EXPIRE_SOURCES = """
     UPDATE sources SET lease_until = now()
-    WHERE id IN (SELECT id FROM sources WHERE lease_owner = %s FOR NO KEY UPDATE SKIP LOCKED)"""
+    WHERE id IN (SELECT id FROM sources
+                 WHERE id = ANY (leased_to(%(worker)s)) AND lease_owner = %(worker)s
+                 FOR NO KEY UPDATE SKIP LOCKED)"""
 
 _EXPIRE_ARTICLES = """
     UPDATE article_queue SET lease_until = now()
@@ -203,7 +205,7 @@ def note_cancelled(connection: Connection, jobs: Collection[str], failure: str |
 def note_ended(connection: Connection, job: Job, ending: Ending) -> None:
     connection.execute(_NOTE_ENDED, [ending.failure, job.id])
     if ending.is_certain and job.worker is not None:
-        connection.execute(_EXPIRE_SOURCES, [job.worker])
+        connection.execute(_EXPIRE_SOURCES, {"worker": job.worker})
         connection.execute(_EXPIRE_ARTICLES, [job.worker])
         connection.execute(_EXPIRE_SITES, [job.worker])
 

@@ -102,10 +102,12 @@ _RELEASE_SOURCES = """
     WITH released AS (
         UPDATE sources SET lease_owner = NULL, lease_until = NULL
         WHERE id IN (SELECT id FROM sources
-                     WHERE lease_owner = %(worker)s AND id <> ALL (%(keep)s::bigint[])
+                     WHERE id = ANY (leased_to(%(worker)s)) AND lease_owner = %(worker)s
+                       AND id <> ALL (%(keep)s::bigint[])
                      FOR NO KEY UPDATE SKIP LOCKED)
         RETURNING id)
-    SELECT id FROM sources WHERE lease_owner = %(worker)s EXCEPT TABLE released"""
+    SELECT id FROM sources WHERE id = ANY (leased_to(%(worker)s)) AND lease_owner = %(worker)s
+    EXCEPT TABLE released"""
 
 _WITHOUT_SITE = """
     SELECT id, coalesce(fetch_url, url) FROM sources

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from psycopg.sql import SQL
 
-from crawler.policy.claims import LONGEST_HOLD, Candidate, Queue
+from crawler.policy.claims import LONGEST_HOLD, RECHECK_EVERY, Candidate, Queue
 from crawler.store.database import Connection
 
 # A site whose delay ends later than this is resting.
@@ -121,10 +121,13 @@ class Heads:
             self._beyond[crowded] = {q: _beyond(connection, q, ranges, asked) for q in Queue}
         # A range comes first as often as its share of the sites deserves.
         ranges.sort(key=lambda ends: random.expovariate(1 + ends[1] - ends[0]))
-        found = {}
+        found: dict[Queue, list[Candidate]] = {}
         for queue, stretches in self._beyond.get(crowded, _WHOLE).items():
             pieces = [(*ends, *stretch) for ends, stretch in product(ranges, stretches)]
-            given = _columns(("above", "below", *_Stretch._fields), pieces)
+            given: dict[str, object] = {**_columns(("above", "below", *_Stretch._fields), pieces)}
+            # To lock a row is to write its page, and beside enough live sources few dead are taken.
+            if queue is Queue.DEAD and asked["look_at"] in map(len, found.values()):
+                given["look_at"] = 2 * (asked["look_at"] // RECHECK_EVERY + 1)
             rows = sorted(connection.execute(CANDIDATES[queue], {**asked, **given}).fetchall())
             rows.sort(key=lambda row: row[2], reverse=queue is Queue.NEW)
             found[queue] = [Candidate(*row[:2]) for row in rows]

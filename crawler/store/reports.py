@@ -19,6 +19,9 @@ _BACKLOG = """
         SELECT site, rests_for(sites, %(spider)s, %(hold)s) IS TRUE AS rests,
                greatest(cooldown_until, delay_ends(sites, %(spider)s)) AS rest_ends
         FROM sites WHERE is_closed(sites, %(spider)s, %(worker)s, %(hold)s)
+    ), leased AS MATERIALIZED (
+        SELECT spider, site, enabled, next_fetch_at, lease_until FROM sources
+        WHERE id = ANY (leased_to(NULL))
     ), held AS (
         SELECT rests, rest_ends, due, in_time FROM closed, LATERAL (
             SELECT count(*) AS due, count(*) FILTER (WHERE next_fetch_at <= %(due_by)s) AS in_time
@@ -26,9 +29,8 @@ _BACKLOG = """
                            AND next_fetch_at <= now()) AS of_site
         UNION ALL
         SELECT false, NULL, count(*), count(*) FILTER (WHERE next_fetch_at <= %(due_by)s)
-        FROM (SELECT spider, site, enabled, next_fetch_at FROM sources
-              WHERE lease_owner IS NOT NULL AND lease_until > now() OFFSET 0) AS leased
-        WHERE spider = %(spider)s AND enabled AND next_fetch_at <= now()
+        FROM leased
+        WHERE spider = %(spider)s AND enabled AND next_fetch_at <= now() AND lease_until > now()
           AND (site IN (SELECT site FROM closed)) IS NOT TRUE)
     SELECT now(), counted.due,
            CASE WHEN %(due_by)s::timestamptz IS NULL THEN counted.due - sum(held.due)
@@ -38,8 +40,7 @@ _BACKLOG = """
            sum(held.due) FILTER (WHERE NOT rests) AS leased,
            min(rest_ends) FILTER (WHERE rests AND held.due > 0) AS rest_ends,
            greatest((SELECT max(lease_until) FROM sites WHERE lease_until > now()),
-                    (SELECT max(lease_until) FILTER (WHERE spider = %(spider)s) FROM sources
-                     WHERE lease_owner IS NOT NULL)) AS leases_end,
+                    (SELECT max(lease_until) FROM leased WHERE spider = %(spider)s)) AS leases_end,
            oldest_due AS oldest, next_due
     FROM held, due_times(%(spider)s),
          (SELECT coalesce(sum(sources), 0) AS due FROM due_counts(now())

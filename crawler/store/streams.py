@@ -20,7 +20,8 @@ _CLAIM = """
     SET lease_owner = %(worker)s, lease_until = now() + %(lease)s,
         next_fetch_at = least(next_fetch_at, now())
     WHERE id IN (SELECT id FROM sources
-                 WHERE spider = %(spider)s AND enabled AND id <> ALL (%(held)s::bigint[])
+                 WHERE spider = %(spider)s AND in_any_queue(sources)
+                   AND id <> ALL (%(held)s::bigint[])
                    AND url <> ALL (%(done)s::text[])
                    AND (lease_until IS NULL OR lease_until <= now() OR lease_owner = %(worker)s)
                  ORDER BY last_fetched_at NULLS FIRST, id LIMIT %(room)s
@@ -30,7 +31,8 @@ _CLAIM = """
 _HOLDERS = """
     SELECT sources.id, lease_owner, host, pid, extract(epoch FROM lease_until - now())::float8
     FROM sources JOIN workers ON workers.id = lease_owner
-    WHERE sources.spider = %s AND enabled AND lease_until > now() ORDER BY sources.id"""
+    WHERE sources.spider = %s AND in_any_queue(sources) AND lease_until > now()
+    ORDER BY sources.id"""
 
 _RELEASE = """
     UPDATE sources SET lease_owner = NULL, lease_until = NULL

@@ -46,13 +46,15 @@ UNTRUE = """
            (SELECT count(*) FROM sources FULL JOIN source_names ON source_id = id
             WHERE id IS NULL OR names IS DISTINCT FROM names_of(sources)),
            (SELECT count(*) FROM sources, unnest(tags) AS tag
-            WHERE tag NOT IN (TABLE known_tags))"""
+            WHERE tag NOT IN (TABLE known_tags)),
+           (SELECT count(*) FROM sources FULL JOIN source_leases ON source_id = id
+            WHERE lease_owner IS DISTINCT FROM worker_id)"""
 
 KINDS = "(SELECT DISTINCT kind.* FROM sources, counted_as(sources) AS kind) AS kinds"
 
 
 def is_true(connection):
-    return connection.execute(UNTRUE).fetchone() == (0, 0, 0)
+    return connection.execute(UNTRUE).fetchone() == (0, 0, 0, 0)
 
 
 @pytest.fixture
@@ -72,6 +74,7 @@ def test_any_sql_keeps_them_true(filled):
            WHEN MATCHED AND n < 195 THEN DELETE WHEN MATCHED THEN UPDATE SET spider = 'd'
            WHEN NOT MATCHED THEN INSERT (url, tags) VALUES (n, '{merged}')""",
         "ALTER TABLE sources ADD mine text, ADD gone text; ALTER TABLE sources DROP gone",
+        "UPDATE sources SET lease_owner = nullif(id % 3, 0) WHERE id < 100",
         "BEGIN; DELETE FROM sources; ROLLBACK",
         "SET session_replication_role = replica; INSERT INTO sources (url) VALUES ('bulk')",
         "SET search_path = ''; UPDATE public.sources SET title = id; RESET ALL",
@@ -91,7 +94,7 @@ def test_pruning_mends_what_was_written_without_triggers(filled):
         ALTER TABLE sources DISABLE TRIGGER USER; DELETE FROM sources WHERE id < 9;
         UPDATE sources SET title = 'T', tags = '{t}'; INSERT INTO sources (url) VALUES ('u');
         ALTER TABLE sources ENABLE TRIGGER USER""")
-    assert all(filled.execute(UNTRUE).fetchone())
+    assert all(filled.execute(UNTRUE).fetchone()[:3])
     retention.prune(filled)
     assert is_true(filled)
 
@@ -127,9 +130,12 @@ def test_writers_wait_neither_for_each_other_nor_for_tidying(project, filled):
     assert is_true(filled)
 
 
-def test_a_change_that_alters_no_count_appends_nothing(project, filled):
+def test_a_claim_writes_no_count_and_no_index(project, filled):
     before = project.count("source_counts")
-    filled.execute("UPDATE sources SET lease_owner = 5, lease_until = now(), etag = 'e'")
+    with filled.transaction():
+        filled.execute("UPDATE sources SET lease_owner = 5, lease_until = now() WHERE id = 7")
+        in_place = "SELECT pg_stat_get_xact_tuples_hot_updated('sources'::regclass)"
+        assert filled.execute(in_place).fetchone() == (1,)
     assert project.count("source_counts") == before
 
 

@@ -1,6 +1,10 @@
+-- The strongest lock comes first. To wait for it later, while holding a lesser one, could deadlock
+-- with a worker.
+DROP INDEX sources_leased, sources_parked_once;
+
 -- Counting and finding sources
 -- ============================
--- Triggers keep three tables in step with `sources`, so that the writes of every build and all of
+-- Triggers keep four tables in step with `sources`, so that the writes of every build and all of
 -- the user's own SQL reach them, whatever the role may write.
 
 -- A ledger: the sum of `sources` over the rows of one kind is how many sources are of that kind.
@@ -36,6 +40,13 @@ CREATE TABLE source_names (
 CREATE TABLE known_tags (tag text NOT NULL);
 ALTER TABLE known_tags REPLICA IDENTITY FULL;
 CREATE INDEX known_tags_by_name ON known_tags USING hash (tag);
+
+-- The sources that have a `lease_owner`. With an index on that column instead, a claim would write
+-- every index of `sources`.
+CREATE TABLE source_leases (
+    source_id bigint PRIMARY KEY,
+    worker_id bigint NOT NULL
+);
 
 -- Parked and dead sources are few, and spread over a month.
 CREATE FUNCTION slot_length(status text) RETURNS interval IMMUTABLE PARALLEL SAFE
@@ -221,14 +232,50 @@ CREATE TRIGGER name_deleted AFTER DELETE ON sources REFERENCING OLD TABLE AS cha
     EXECUTE FUNCTION name_sources();
 CREATE TRIGGER name_truncated AFTER TRUNCATE ON sources EXECUTE FUNCTION name_sources();
 
+-- Whoever writes a row of `source_leases` holds its source too.
+CREATE FUNCTION note_leases() RETURNS trigger LANGUAGE plpgsql
+SECURITY DEFINER SET search_path FROM CURRENT SET jit = off SET enable_seqscan = off AS $$
+BEGIN
+    IF TG_OP = 'TRUNCATE' THEN
+        DELETE FROM source_leases;
+    ELSIF TG_OP = 'DELETE' THEN
+        DELETE FROM source_leases
+        WHERE source_id = ANY (ARRAY(SELECT id FROM changed WHERE lease_owner IS NOT NULL));
+    ELSE
+        IF TG_OP = 'UPDATE' THEN
+            DELETE FROM source_leases WHERE source_id = ANY (ARRAY(
+                SELECT id FROM former WHERE lease_owner IS NOT NULL
+                EXCEPT SELECT id FROM changed WHERE lease_owner IS NOT NULL));
+        END IF;
+        INSERT INTO source_leases AS noted
+        SELECT id, lease_owner FROM changed WHERE lease_owner IS NOT NULL
+        ON CONFLICT (source_id) DO UPDATE SET worker_id = excluded.worker_id
+            WHERE noted.worker_id <> excluded.worker_id;
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER lease_inserted AFTER INSERT ON sources REFERENCING NEW TABLE AS changed
+    EXECUTE FUNCTION note_leases();
+CREATE TRIGGER lease_updated AFTER UPDATE ON sources
+    REFERENCING OLD TABLE AS former NEW TABLE AS changed EXECUTE FUNCTION note_leases();
+CREATE TRIGGER lease_deleted AFTER DELETE ON sources REFERENCING OLD TABLE AS changed
+    EXECUTE FUNCTION note_leases();
+CREATE TRIGGER lease_truncated AFTER TRUNCATE ON sources EXECUTE FUNCTION note_leases();
+
+-- The ids of a worker's sources or, with null, of all that are leased.
+CREATE FUNCTION leased_to(worker bigint) RETURNS bigint[] STABLE PARALLEL SAFE
+RETURN ARRAY(SELECT source_id FROM source_leases WHERE worker IS NULL OR worker_id = worker);
+
 -- Bulk loads often set `session_replication_role`, to be rid of the checks of foreign keys.
 ALTER TABLE sources
     ENABLE ALWAYS TRIGGER count_inserted, ENABLE ALWAYS TRIGGER count_updated,
     ENABLE ALWAYS TRIGGER count_deleted, ENABLE ALWAYS TRIGGER count_truncated,
     ENABLE ALWAYS TRIGGER name_inserted, ENABLE ALWAYS TRIGGER name_updated,
-    ENABLE ALWAYS TRIGGER name_deleted, ENABLE ALWAYS TRIGGER name_truncated;
+    ENABLE ALWAYS TRIGGER name_deleted, ENABLE ALWAYS TRIGGER name_truncated,
+    ENABLE ALWAYS TRIGGER lease_inserted, ENABLE ALWAYS TRIGGER lease_updated,
+    ENABLE ALWAYS TRIGGER lease_deleted, ENABLE ALWAYS TRIGGER lease_truncated;
 
--- Puts the three tables right, as after writes with the triggers disabled. Each statement reads
+-- Puts the counts, tags and names right, as after writes with the triggers disabled. Each statement reads
 -- its two tables in one snapshot, so writers may go on. False if it was not its turn.
 CREATE FUNCTION recount_sources() RETURNS boolean LANGUAGE plpgsql
 SECURITY DEFINER SET search_path FROM CURRENT SET jit = off AS $$
@@ -293,7 +340,7 @@ CREATE INDEX sources_latest_parked ON sources (last_fetched_at, id, next_fetch_a
 
 -- Only the upgrade needs what follows.
 
-DROP INDEX sources_parked_once;
+INSERT INTO source_leases SELECT id, lease_owner FROM sources WHERE lease_owner IS NOT NULL;
 
 -- It now states the conditions of the partial indexes that serve it.
 CREATE OR REPLACE FUNCTION is_selected(source sources, filters jsonb) RETURNS boolean
