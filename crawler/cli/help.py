@@ -84,6 +84,16 @@ EXAMPLES = {
         "Deliver what waits, from cron": "notify run --once",
     },
     "psql": {"A session": "psql", "One query": "psql -c 'SELECT count(*) FROM entries'"},
+    "database": {"Print its URL, and keep it up until Ctrl-C": "database"},
+    "backup": {
+        "While crawls run": "backup revisit.backup",
+        "To another machine": "backup - | ssh vault 'cat > revisit.backup'",
+    },
+    "restore": {
+        "Into an empty database": "restore revisit.backup",
+        "Move to a full server": "restore revisit.backup -s CRAWL_DATABASE_URL=postgresql://db/app",
+    },
+    "list": {"Your own are among them": "list"},
 }
 _HEADING = "Examples\n========\n"
 _FOR_DEBUGGING_SCRAPY = ("profile", "pidfile", "pdb")

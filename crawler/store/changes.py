@@ -16,6 +16,7 @@ _DATABASE_ID = "SELECT extract(epoch FROM min(applied_at))::text FROM revisit_mi
 _LAST_ISSUED = "SELECT CASE WHEN is_called THEN last_value ELSE 0 END FROM changes"
 _IS_STANDBY = "SELECT pg_is_in_recovery()"
 _LAST_STORED = SQL("SELECT coalesce(max(change), 0) FROM {table} WHERE change <= %s")
+_NEXT_STORED = SQL("SELECT min(change) FROM {table} WHERE change > %s")
 
 # The transactions that hold the lock which `next_change` takes.
 _WRITERS = """
@@ -32,6 +33,11 @@ def database_id(connection: Connection) -> str:
 
 def last_issued(connection: Connection) -> int:
     return int(scalar(connection, _LAST_ISSUED))
+
+
+def next_stored(connection: Connection, tables: Iterable[Table], after: int) -> int | None:
+    queries = (_NEXT_STORED.format(table=Identifier(table.name)) for table in tables)
+    return min(filter(None, (scalar(connection, each, [after]) for each in queries)), default=None)
 
 
 def settled(connection: Connection, tables: Iterable[Table], patience: float = PATIENCE) -> int:

@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from crawler.model.notifications import LARGEST_BATCH, Event, Subscriber
-from crawler.store import record_events
+from crawler.store import changes, record_events
 from crawler.store.database import Connection, Row, rows, scalar
+from crawler.store.exports import TABLES
 from crawler.store.sources import Selection, list_sources
 
 # Beyond this a subscriber's place stays put, so that a dead receiver does not fill the disk.
@@ -56,7 +57,10 @@ def collect_records(connection: Connection, subscriber: Subscriber, upto: int) -
             return upto
         if place >= upto or scalar(connection, _IS_FULL, [subscriber.id, FULL_OUTBOX]):
             return place
-        upto = min(upto, place + CHANGES_PER_STEP)
+        if upto > place + CHANGES_PER_STEP:
+            # Not counted from its place, since a restore leaves a vast gap in the numbers.
+            first = changes.next_stored(connection, TABLES, place) or upto
+            upto = min(upto, first - 1 + CHANGES_PER_STEP)
         with record_events.between(connection, replace(subscriber, place=place), upto) as events:
             put(connection, subscriber, events)
         connection.execute(_MOVE, [upto, subscriber.id])

@@ -8,7 +8,8 @@ import psycopg
 
 from crawler.errors import RevisitError
 
-_LOCK = 0x72_65_76_69_73_69_74  # "revisit"
+MIGRATING = 0x72_65_76_69_73_69_74  # the advisory lock: "revisit"
+_BRINGS_CHECKSUMS = 5
 
 # No row if the table is missing. A standby's transactions are read-only too.
 _MAY_WRITE = """
@@ -52,14 +53,20 @@ def migrate(connection: psycopg.Connection[Any], migrations: dict[int, str] | No
         with connection.transaction():
             # Each statement must see what the process that held the lock before us committed.
             connection.execute(_READ_COMMITTED)
-            connection.execute(_TAKE_LOCK, [_LOCK])
+            connection.execute(_TAKE_LOCK, [MIGRATING])
             if not connection.execute(_MAY_WRITE).fetchone():  # creating needs a right of its own
                 connection.execute(_CREATE)
             for version in sorted(migrations.keys() - _verified(connection, checksums)):
                 connection.execute(migrations[version].encode())
                 connection.execute(_NOTE_APPLIED, [version])
-            for version, checksum in checksums.items():
-                connection.execute(_FILL_IN, [checksum, version])
+            if _BRINGS_CHECKSUMS in migrations:  # not for a backup of the first release
+                for version, checksum in checksums.items():
+                    connection.execute(_FILL_IN, [checksum, version])
+    except psycopg.errors.InvalidSchemaName:
+        raise RevisitError(
+            "no schema in this role's search_path exists and is open to it; create the schema, "
+            "with this role as its owner"
+        ) from None
     except (psycopg.ProgrammingError, psycopg.errors.ReadOnlySqlTransaction) as error:
         raise RevisitError(
             "could not create or update revisit's tables, and changed nothing: "

@@ -128,7 +128,7 @@ CREATE FUNCTION forget_signs() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     NEW.warnings := '{}';
     NEW.signs := NULL;
-    DELETE FROM fingerprints WHERE source_id = NEW.id;
+    EXECUTE format('DELETE FROM %I.fingerprints WHERE source_id = $1', TG_TABLE_SCHEMA) USING NEW.id;
     RETURN NEW;
 END $$;
 CREATE TRIGGER forget_signs BEFORE UPDATE OF url, options, render ON sources
@@ -251,10 +251,11 @@ CREATE INDEX robots_by_age ON robots (fetched_at);
 -- Numbers every write of records. A writer holds the lock until it commits, so whoever takes the
 -- lock exclusively knows that no number up to the sequence's last is still to appear.
 CREATE SEQUENCE changes;
-CREATE FUNCTION next_change() RETURNS bigint LANGUAGE sql AS $$
+CREATE FUNCTION next_change() RETURNS bigint
+BEGIN ATOMIC
     SELECT pg_advisory_xact_lock_shared(hashtext('revisit changes'));
-    SELECT nextval('changes')
-$$;
+    SELECT nextval('changes');
+END;
 
 -- In each table of records, `key` is a hash of what identifies one and `digest` a hash of its
 -- fields. A row is written again only when its digest changes.

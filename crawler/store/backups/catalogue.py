@@ -1,0 +1,108 @@
+"""What in a database is revisit's. Its schema may hold other people's tables too."""
+
+import re
+from collections.abc import Iterable
+
+from psycopg.sql import SQL, Composable, Identifier
+
+from crawler.errors import RevisitError
+from crawler.store.database import Connection, scalar
+from crawler.store.exports import TABLES
+from crawler.store.migrate import bundled
+from crawler.store.search_index import words_table
+
+LEDGER = "revisit_migrations"
+_MADE = re.compile(
+    r"^ *create +(?:or replace +|unlogged +)?(\w+) +(?:if not exists +)?(\w+)", re.I | re.M
+)
+
+# A hosted server may limit time or round floats, and a row policy would hide rows in silence.
+_SET_UP = """
+    SELECT set_config(name, value, false) FROM pg_settings JOIN (VALUES
+        ('statement_timeout', '0'), ('lock_timeout', '0'), ('transaction_timeout', '0'),
+        ('idle_in_transaction_session_timeout', '0'), ('row_security', 'off'),
+        ('default_transaction_isolation', 'read committed'), ('extra_float_digits', '3'),
+        ('TimeZone', 'UTC'), ('DateStyle', 'ISO'), ('IntervalStyle', 'postgres'),
+        ('bytea_output', 'hex'), ('array_nulls', 'on')) AS wanted (name, value) USING (name)"""
+
+_EXISTS = "SELECT to_regclass(%s) IS NOT NULL"
+_VERSIONS = "SELECT version FROM revisit_migrations ORDER BY 1"
+_HOLDS_DATA = SQL("SELECT EXISTS (SELECT FROM {table})")
+
+_COLUMNS = """
+    SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute
+    WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+    ORDER BY attnum"""
+
+_IN_OUR_SCHEMA = """
+    SELECT relname FROM pg_class
+    WHERE relkind IN ('r', 'p') AND NOT relispartition
+      AND relnamespace = (SELECT relnamespace FROM pg_class
+                          WHERE oid = 'revisit_migrations'::regclass)
+    ORDER BY 1"""
+
+_OWNED_SEQUENCES = """
+    SELECT relname FROM pg_class JOIN pg_depend ON classid = pg_class.tableoid AND objid = oid
+    WHERE relkind = 'S' AND deptype = 'i' AND refobjid = ANY (%s::text[]::regclass[]) ORDER BY 1"""
+
+
+def set_up_copying(connection: Connection) -> None:
+    connection.execute(_SET_UP)
+
+
+def applied_versions(connection: Connection) -> list[int]:
+    if not scalar(connection, _EXISTS, [LEDGER]):
+        return []
+    return [version for (version,) in connection.execute(_VERSIONS)]
+
+
+def require_known(versions: Iterable[int], whose: str) -> None:
+    if unknown := set(versions) - bundled().keys():
+        raise RevisitError(
+            f"{whose} has migration {max(unknown):04}, of a later release of revisit; "
+            "use that release, or a newer one"
+        )
+
+
+def made_by(versions: Iterable[int], kind: str) -> list[str]:
+    """The names that these migrations give to a kind of object, such as a table."""
+    migrations = bundled()
+    made = (each for version in versions for each in _MADE.findall(migrations[version]))
+    return list(dict.fromkeys(name for its_kind, name in made if its_kind.lower() == kind))
+
+
+def own_tables(connection: Connection, versions: Iterable[int]) -> list[str]:
+    made = {LEDGER, *made_by(versions, "table")}
+    return [name for (name,) in connection.execute(_IN_OUR_SCHEMA) if name in made]
+
+
+def other_tables(connection: Connection, versions: Iterable[int]) -> list[str]:
+    ours = {*own_tables(connection, versions), *(words_table(table.name) for table in TABLES)}
+    return [name for (name,) in connection.execute(_IN_OUR_SCHEMA) if name not in ours]
+
+
+def own_sequences(connection: Connection, versions: list[int]) -> list[str]:
+    owned = connection.execute(_OWNED_SEQUENCES, [own_tables(connection, versions)])
+    return [*made_by(versions, "sequence"), *(name for (name,) in owned)]
+
+
+def with_search_index(connection: Connection) -> list[str]:
+    names = (table.name for table in TABLES)
+    return [name for name in names if scalar(connection, _EXISTS, [words_table(name)])]
+
+
+def columns_of(connection: Connection, table: str) -> dict[str, str]:
+    return dict(connection.execute(_COLUMNS, [table]).fetchall())
+
+
+def holds_data(connection: Connection) -> bool:
+    """Every other row belongs to one of these two, or is a crawl's housekeeping."""
+    return any(
+        scalar(connection, _HOLDS_DATA.format(table=Identifier(table)))
+        for table in ("sources", "subscribers")
+        if scalar(connection, _EXISTS, [table])
+    )
+
+
+def listed(names: Iterable[str]) -> Composable:
+    return SQL(", ").join(map(Identifier, names))
