@@ -49,6 +49,11 @@ def article_summary(tally: Tally, started_at: datetime, backlog: Backlog) -> Ite
     yield from _outlook(backlog, always_due=False, noun="article")
 
 
+def early_end(finish_reason: str) -> Iterator[str]:
+    if finish_reason.startswith("closespider_"):
+        yield f"{finish_reason.upper()} stopped the crawl."
+
+
 def _took(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 10 else rough_duration(seconds)
 

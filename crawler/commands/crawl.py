@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NoReturn
 
@@ -15,7 +16,7 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from crawler.cli import command
-from crawler.cli.summary import article_summary, summary
+from crawler.cli.summary import article_summary, early_end, summary
 from crawler.engine.spider_loader import load_spiders, no_such_spider
 from crawler.engine.tally import Tally
 from crawler.engine.wiring import Wiring, Work
@@ -119,6 +120,7 @@ def _report(crawler: Crawler, work: Work) -> list[str]:
             lines = article_summary(tally, worker.started_at, backlog)
         else:
             lines = summary(worker.leases.spider, tally, worker.started_at, backlog)
+        lines = chain(early_end(crawler.stats.get_value("finish_reason", "")), lines)
         for line in () if worker.error and not tally["sources/fetched"] else lines:
             if worker.job:
                 logger.info("%s", line)

@@ -110,11 +110,9 @@ class SiteFrontier(Frontier):
 
     async def _leave_sites(self) -> None:
         politeness = self._politeness
-        saving = {
-            s
-            for s in politeness.unsaved
-            if s not in self._held_by_site or politeness.cooling_for(s)
-        }
+        # A claim that was under way at the close still adds its sites to those held.
+        kept = () if self._closed else self._held_by_site
+        saving = {s for s in politeness.unsaved if s not in kept or politeness.cooling_for(s)}
         politeness.unsaved -= saving
         times = [
             SiteTimes(
@@ -129,7 +127,7 @@ class SiteFrontier(Frontier):
             await self._store.run(
                 self._worker.leases.leave_sites,
                 [each for each in times if each.ready_in or each.cooling_for],
-                keep=list(self._held_by_site),
+                keep=list(kept),
             )
         except BaseException:
             politeness.unsaved |= saving
@@ -148,7 +146,6 @@ class SiteFrontier(Frontier):
         self._wanted = await self._store.run(wanted_sites, long_held) if long_held else set()
 
     async def _release(self) -> None:
-        self._held_by_site.clear()
         await super()._release()
         await self._leave_sites()
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.support.project import eventually, json_lines
+from tests.support.project import PATIENCE, eventually, json_lines
 from tests.support.web import hang, held_until, rationed, reply, rss
 
 
@@ -249,3 +249,24 @@ def test_a_terminal_gets_a_progress_line_that_is_gone_at_the_end(project, web):
     *progress, last = shown.decode().split("\r\x1b[K")
     assert "Fetched 1 of 2: 1 new record, 0 failed, 1 under way" in progress
     assert last.startswith("Fetched 2 sources in")
+
+
+def test_a_crawl_that_closes_during_a_claim_says_why_and_keeps_no_site(project, web):
+    answer = threading.Event()
+    server = web.site()
+    project.add(server.url("/feed", held_until(answer, reply(rss(1)))))
+    closing = ("-s", "CLOSESPIDER_PAGECOUNT=1", "-s", "ROBOTSTXT_OBEY=0")
+    crawl = project.start("crawl", "feeds", "-a", "follow=true", *closing)
+    eventually(lambda: server.calls_to("/feed"))
+    with project.connect() as rival, rival.transaction(force_rollback=True):
+        rival.execute("INSERT INTO sites VALUES ('late.test')")
+        project.add("http://late.test/", site="late.test")
+        blocked = "pg_stat_activity WHERE %s = ANY (pg_blocking_pids(pid))"
+        eventually(lambda: project.count(blocked, rival.info.backend_pid))
+        answer.set()
+        eventually(lambda: project.count("workers WHERE finished_at IS NOT NULL"))
+    assert crawl.wait(PATIENCE) == 0
+    why, totals, outlook = crawl.log().splitlines()
+    assert (why, outlook) == ("CLOSESPIDER_PAGECOUNT stopped the crawl.", "Still due: 1 source.")
+    assert totals.startswith("Fetched 1 source")
+    assert project.count("sites WHERE lease_owner IS NOT NULL") == 0

@@ -56,7 +56,8 @@ _IN_THE_WAY = """
     SELECT format('ALTER TABLE %%s DISABLE TRIGGER %%I', tgrelid::regclass, tgname),
            format('ALTER TABLE %%s ENABLE %%s TRIGGER %%I', tgrelid::regclass,
                   CASE tgenabled WHEN 'A' THEN 'ALWAYS' END, tgname)
-    FROM pg_trigger WHERE tgrelid IN (TABLE ours) AND NOT tgisinternal AND tgenabled IN ('O', 'A')"""
+    FROM pg_trigger
+    WHERE tgrelid IN (TABLE ours) AND NOT tgisinternal AND tgenabled IN ('O', 'A')"""
 
 _EMPTY = SQL("TRUNCATE {tables}")
 # The server spells the type, so the file's own text never becomes SQL.
