@@ -10,9 +10,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler import FetchError, Source, SourceSpider
-from crawler.errors import RevisitError
 from crawler.model import meta
 from crawler.model.article import ARTICLES_SPIDER, Article
+from crawler.model.config import WrongArgument
 from crawler.model.outcomes import Rebuff
 from crawler.net.raw_headers import header_of
 from crawler.parsers.page import UnreadablePage
@@ -37,7 +37,9 @@ class ArticlesSpider(SourceSpider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         if "add" in kwargs:
-            raise RevisitError("articles takes no sources: add a feed or a sitemap with --articles")
+            raise WrongArgument(
+                "articles takes no sources: add a feed or a sitemap with --articles"
+            )
         return super().from_crawler(crawler, *args, **kwargs)
 
     def request_for(self, source: Source) -> Request:

@@ -16,7 +16,7 @@ from scrapy.settings import Settings
 from crawler.cli.help import improve_help
 from crawler.engine.spider_loader import load_spiders
 from crawler.errors import RevisitError
-from crawler.model.config import Config, whole_number
+from crawler.model.config import Config, WrongArgument, whole_number
 from crawler.spider import SourceSpider
 from crawler.store.database import Connection, Database, describe
 from crawler.util.logs import say
@@ -75,6 +75,9 @@ class Command(ScrapyCommand):
             _flush()
         except BrokenPipeError:
             pass  # the reader has what it wanted
+        except WrongArgument as error:
+            self.fail(str(error))  # not `misused`, which a job's log would not show
+            self.exitcode = MISUSED
         except (RevisitError, OSError) as error:
             self.fail(str(error))
         except psycopg.Error as error:

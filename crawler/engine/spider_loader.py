@@ -6,6 +6,7 @@ from scrapy import Spider, spiderloader
 from scrapy.settings import BaseSettings, Settings
 
 from crawler.errors import RevisitError
+from crawler.model.config import WrongArgument
 
 
 class SpiderLoader(spiderloader.SpiderLoader):
@@ -38,5 +39,5 @@ def load_spiders(settings: BaseSettings) -> dict[str, type[Spider]]:
     return {name: loader.load(name) for name in sorted(loader.list())}
 
 
-def no_such_spider(name: str, known: dict[str, type[Spider]]) -> RevisitError:
-    return RevisitError(f"there is no spider named {name!r}; choose from: {', '.join(known)}")
+def no_such_spider(name: str, known: dict[str, type[Spider]]) -> WrongArgument:
+    return WrongArgument(f"there is no spider named {name!r}; choose from: {', '.join(known)}")

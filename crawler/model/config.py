@@ -95,6 +95,10 @@ class Config:
         )
 
 
+class WrongArgument(RevisitError):
+    """A crawl was given a spider or an `-a` that it cannot take."""
+
+
 @dataclass(frozen=True)
 class RunOptions:
     """The `-a` arguments that every source spider takes."""
@@ -109,15 +113,18 @@ class RunOptions:
         for name in arguments:
             # scrapyd passes `_job` and `_version`.
             if own is not None and name not in known and not name.startswith("_"):
-                raise RevisitError(
+                raise WrongArgument(
                     f"there is no argument -a {name}; choose from: {', '.join(known)}"
                 )
         add, limit = arguments.pop("add", []), arguments.pop("limit", None)
-        return cls(
-            add=[add] if isinstance(add, str) else list(add),
-            limit=None if limit is None else whole_number("-a limit", limit),
-            follow=flag("-a follow", arguments.pop("follow", False)),
-        )
+        try:
+            return cls(
+                add=[add] if isinstance(add, str) else list(add),
+                limit=None if limit is None else whole_number("-a limit", limit),
+                follow=flag("-a follow", arguments.pop("follow", False)),
+            )
+        except RevisitError as error:
+            raise WrongArgument(*error.args) from None
 
 
 def number(name: str, value: object, *, zero: bool = False, most: int = LONGEST_DURATION) -> float:

@@ -6,12 +6,12 @@ import pytest
 
 MISTAKES = [
     ("crawl", 2, "name one spider: articles, comments, feeds"),
-    ("crawl feed", 1, "no spider named 'feed'; choose from: articles, comments, feeds"),
+    ("crawl feed", 2, "no spider named 'feed'; choose from: articles, comments, feeds"),
     ("crawl feeds -a add=missing.txt", 1, "cannot read missing.txt: No such file"),
     ("crawl feeds -a add=ftp://me:secret@a.test/", 1, "only http and https"),
-    ("crawl feeds -a limit=ten", 1, "-a limit must be a whole number"),
-    ("crawl feeds -a follow=maybe", 1, "-a follow must be true or false"),
-    ("crawl feeds -a folow=true", 1, "there is no argument -a folow"),
+    ("crawl feeds -a limit=ten", 2, "-a limit must be a whole number"),
+    ("crawl feeds -a follow=maybe", 2, "-a follow must be true or false"),
+    ("crawl feeds -a folow=true", 2, "there is no argument -a folow"),
     ("crawl feeds -L loud", 2, "-L takes DEBUG"),
     ("crawl feeds -s DOWNLOAD_MAXSIZE=10MB", 1, "DOWNLOAD_MAXSIZE must be a whole number"),
     ("crawl feeds -s SCHEDULER=scrapy.core.scheduler.Scheduler", 1, "do not set SCHEDULER"),

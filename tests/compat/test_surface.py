@@ -9,10 +9,14 @@ from tests.compat.comparing import lacks
 from tests.compat.release import RECORDED
 from tests.compat.surface import OBSERVERS
 
+# Changed on purpose. They still fail, but with the code of every other misuse.
+NOW_MISUSE = {"crawl nothing": 2, "crawl feeds -a nothing=1": 2}
+
 
 @pytest.mark.parametrize("observe", OBSERVERS)
 def test_nothing_is_taken_away(observe, upgraded, sites):
     recorded = json.loads((RECORDED / "surface.json").read_text())
+    recorded["exit codes"] |= NOW_MISUSE
     lacking = lacks(recorded, observe(upgraded, sites))
     assert not lacking, "\n".join(lacking)
 

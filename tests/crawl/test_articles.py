@@ -164,7 +164,7 @@ def test_the_queue_follows_the_options(project):
     assert (project.count("article_queue"), project.source(url).options) == (0, {})
     assert "does not apply" in project.refuses("add", url, "--spider", "pages", "--articles")
     assert "--articles" in project.refuses("add", url, "--spider", "articles", exits=2)
-    assert "--articles" in project.refuses("crawl", "articles", "-a", f"add={url}")
+    assert "--articles" in project.refuses("crawl", "articles", "-a", f"add={url}", exits=2)
 
 
 def test_schedule_once_fetches_the_articles_that_its_own_jobs_queue(project, web):
