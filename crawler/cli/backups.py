@@ -8,7 +8,6 @@ from collections import Counter
 from crawler.cli import command
 from crawler.model.config import Config
 from crawler.store.database import Connection, Database
-from crawler.store.exports import TABLES
 from crawler.util.text import counted
 
 PIPE = "-"
@@ -29,6 +28,8 @@ class BackupCommand(command.Command):
 
 
 def contents(counts: Counter[str]) -> str:
+    from crawler.store.exports import TABLES  # Scrapy imports every command
+
     records = counted(sum(counts[table.name] for table in TABLES), "record")
     sources = counted(counts["sources"], "source")
     return f"{sources}, {records} and {counted(counts['subscribers'], 'subscriber')}"

@@ -17,6 +17,7 @@ from scrapy.settings import Settings
 from scrapy.utils.project import get_project_settings
 
 from crawler.cli.help import EXAMPLES
+from crawler.errors import RevisitError
 from crawler.util.program import program
 from crawler.util.text import one_line
 
@@ -40,7 +41,10 @@ def launch(argv: list[str]) -> None:
     _require_own_packages()
     if settings["COMMANDS_MODULE"] == _COMMANDS:
         _require_command(argv[1])
-    execute(argv, settings)
+    try:
+        execute(argv, settings)
+    except RevisitError as error:  # in one of Scrapy's own commands
+        _stop(str(error))
 
 
 def _settings() -> Settings:

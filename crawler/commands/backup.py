@@ -9,16 +9,15 @@ from typing import IO
 from crawler.cli.backups import PIPE, BackupCommand, contents, place_of
 from crawler.errors import RevisitError
 from crawler.store.database import Database
-from crawler.store.embedded.folder import sync
 from crawler.util.logs import say
 
 _ADVICE = "set CRAWL_DATABASE_URL or CRAWL_DATA_DIR as it is set for the crawls"
 
 
 class Command(BackupCommand):
-    """Write the whole database to one file.
+    """Write all of revisit's data to one file.
 
-    Write the whole database to one file, as it is at one moment, while crawls go on. The file
+    Write revisit's tables to one file, as they are at one moment, while crawls go on. The file
     holds your secrets, so only you can read it. An earlier one is replaced once the new one is
     whole. With - it goes to standard output.
     """
@@ -59,6 +58,8 @@ def _piping() -> Iterator[IO[bytes]]:
 @contextmanager
 def _replacing(name: str) -> Iterator[IO[bytes]]:
     """A private file, which gets the name only once it is whole and on disk."""
+    from crawler.store.embedded.folder import sync
+
     if name.endswith("/") or (Path(name).exists() and not Path(name).is_file()):
         raise RevisitError(f"{name} is not a regular file; name one, or give - for a pipe")
     path = Path(os.path.realpath(name))

@@ -40,4 +40,5 @@ class Command(command.Command):
 
 def _url(database: Database) -> str:
     given = database.parameters()
-    return f"postgresql://{given['user']}@/{given['dbname']}?host={quote(given['host'])}"
+    place = f"host={quote(given['host'])}&port={given['port']}"
+    return f"postgresql://{given['user']}@/{given['dbname']}?{place}"

@@ -11,4 +11,5 @@ class Command(command.Command):
     default_settings: ClassVar[dict[str, Any]] = {"LOG_ENABLED": False}
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        print("\n".join(load_spiders(self.settings)))
+        for name in load_spiders(self.settings):
+            print(name)

@@ -7,8 +7,6 @@ import psycopg
 from crawler.cli.backups import PIPE, BackupCommand, contents, place_of
 from crawler.errors import RevisitError
 from crawler.store.database import Connection, Database
-from crawler.store.exports import TABLES
-from crawler.store.search_index import build_index
 from crawler.util.logs import say
 from crawler.util.program import program
 
@@ -24,6 +22,7 @@ class Command(BackupCommand):
     def use(self, name: str, database: Database) -> None:
         # Here, since Scrapy imports every command.
         from crawler.store.backups import archive, catalogue, restoring
+        from crawler.store.exports import TABLES
 
         if name == PIPE and sys.stdin.isatty():
             self.misused("- reads a backup from a pipe, not from the terminal")
@@ -54,10 +53,12 @@ def _opened(name: str) -> io.BufferedReader:
 
 
 def _index(connection: Connection, table: str) -> None:
+    from crawler.store.search_index import build_index
+
     say(f"Building the search index of {table}. Crawls can start meanwhile.")
     try:
         for _ in build_index(connection, table):
             pass
-    except (psycopg.Error, KeyboardInterrupt):
+    except (psycopg.Error, RevisitError, KeyboardInterrupt):
         say(f"The data is whole. To finish the index: {program()} search --index --in {table}")
         raise

@@ -72,3 +72,4 @@ def test_mistakes_in_and_around_spiders_are_named(project):
     assert "not a SourceSpider" in project.refuses("add", "a.test", "--spider", "plain", exits=2)
     project.write_spider("undefined_name")
     assert "own_spiders.py, line 3" in project.refuses("crawl", "feeds")
+    assert "own_spiders.py, line 3" in project.refuses("list")

@@ -41,9 +41,12 @@ _IN_OUR_SCHEMA = """
                           WHERE oid = 'revisit_migrations'::regclass)
     ORDER BY 1"""
 
-_OWNED_SEQUENCES = """
-    SELECT relname FROM pg_class JOIN pg_depend ON classid = pg_class.tableoid AND objid = oid
-    WHERE relkind = 'S' AND deptype = 'i' AND refobjid = ANY (%s::text[]::regclass[]) ORDER BY 1"""
+_IDENTITIES = """
+    SELECT name || '.' || attname,
+           (SELECT relname FROM pg_class
+            WHERE oid = pg_get_serial_sequence(name, attname)::regclass)
+    FROM unnest(%s::text[]) AS name JOIN pg_attribute ON attrelid = name::regclass
+    WHERE attidentity <> '' AND NOT attisdropped ORDER BY 1"""
 
 
 def set_up_copying(connection: Connection) -> None:
@@ -81,9 +84,10 @@ def other_tables(connection: Connection, versions: Iterable[int]) -> list[str]:
     return [name for (name,) in connection.execute(_IN_OUR_SCHEMA) if name not in ours]
 
 
-def own_sequences(connection: Connection, versions: list[int]) -> list[str]:
-    owned = connection.execute(_OWNED_SEQUENCES, [own_tables(connection, versions)])
-    return [*made_by(versions, "sequence"), *(name for (name,) in owned)]
+def own_sequences(connection: Connection, versions: list[int]) -> dict[str, str]:
+    """Each one's name in a backup, and here. PostgreSQL chooses the name of a column's."""
+    identities = connection.execute(_IDENTITIES, [own_tables(connection, versions)]).fetchall()
+    return {name: name for name in made_by(versions, "sequence")} | dict(identities)
 
 
 def with_search_index(connection: Connection) -> list[str]:
@@ -97,10 +101,11 @@ def columns_of(connection: Connection, table: str) -> dict[str, str]:
 
 def holds_data(connection: Connection) -> bool:
     """Every other row belongs to one of these two, or is a crawl's housekeeping."""
+    tables = made_by(bundled().keys() & applied_versions(connection), "table")
     return any(
         scalar(connection, _HOLDS_DATA.format(table=Identifier(table)))
         for table in ("sources", "subscribers")
-        if scalar(connection, _EXISTS, [table])
+        if table in tables
     )
 
 

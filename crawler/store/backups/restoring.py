@@ -39,8 +39,8 @@ _USERS_OWN = """
     WHERE relrowsecurity"""
 
 _DROP_TABLES = SQL("DROP TABLE {names} CASCADE")
-_DROP_SEQUENCES = SQL("DROP SEQUENCE IF EXISTS {names} CASCADE")
-_DROP_FUNCTIONS = SQL("DROP FUNCTION IF EXISTS {names} CASCADE")
+_DROP_SEQUENCES = SQL("DROP SEQUENCE {names} CASCADE")
+_DROP_FUNCTIONS = SQL("DROP FUNCTION {names} CASCADE")
 
 # For each trigger, foreign key and plain index: how to put it aside, and how to put it back.
 _IN_THE_WAY = """
@@ -65,7 +65,7 @@ _ADD_COLUMN = """
     SELECT format('ALTER TABLE %%I ADD %%I %%s', %s::text, %s::text,
                   format_type(coalesce(to_regtype(%s), 'text'::regtype), -1))"""
 _WRITE = SQL("COPY {table} ({columns}) FROM STDIN")
-_SET_SEQUENCE = "SELECT setval(%s::regclass, %s)"
+_SET_SEQUENCE = "SELECT setval(quote_ident(%s)::regclass, %s)"
 
 # The database may have gone on after the backup, and cursors with it. It issued fewer numbers than
 # one a microsecond, so from the clock's count on, every change lies ahead of every cursor.
@@ -128,15 +128,15 @@ def _make_way(connection: Connection, versions: list[int], manifest: Manifest) -
             f"the backup is of an earlier release, so the empty tables must be made again, and "
             f"{own} would be lost; restore into a new database, or remove it first"
         )
-    connection.execute(_DROP_TABLES.format(names=listed(tables)))
+    # Functions first: once one had gone with its table, its name could find another schema's.
     for statement, kind in ((_DROP_FUNCTIONS, "function"), (_DROP_SEQUENCES, "sequence")):
         connection.execute(statement.format(names=listed(catalogue.made_by(versions, kind))))
+    connection.execute(_DROP_TABLES.format(names=listed(tables)))
 
 
 def _load(connection: Connection, manifest: Manifest, blocks: Iterable[RowBlock]) -> Counter[str]:
     tables = catalogue.own_tables(connection, manifest.migrations)
-    sequences = catalogue.own_sequences(connection, manifest.migrations)
-    if odd := set(tables) ^ set(manifest.tables) | set(sequences) ^ set(manifest.sequences):
+    if odd := set(tables) ^ set(manifest.tables):
         raise RevisitError(f"the backup and its migrations disagree about {min(odd)!r}")
     counts: Counter[str] = Counter()
     with _bare(connection, tables):
@@ -150,9 +150,9 @@ def _load(connection: Connection, manifest: Manifest, blocks: Iterable[RowBlock]
                 with cursor.copy(query) as copy:
                     copy.write(rows)
                 counts[table] += cursor.rowcount
-    for name, value in manifest.sequences.items():
-        if value:
-            connection.execute(_SET_SEQUENCE, [name, value])
+    for name, sequence in catalogue.own_sequences(connection, manifest.migrations).items():
+        if value := manifest.sequences.get(name):
+            connection.execute(_SET_SEQUENCE, [sequence, value])
     return counts
 
 

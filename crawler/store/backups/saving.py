@@ -47,8 +47,8 @@ def save(connection: Connection, versions: list[int], file: IO[bytes]) -> Counte
             tables={table: catalogue.columns_of(connection, table) for table in tables},
             # Read after the snapshot was taken, so none is behind a row.
             sequences={
-                name: scalar(connection, _LAST_VALUE.format(sequence=Identifier(name)))
-                for name in catalogue.own_sequences(connection, versions)
+                name: scalar(connection, _LAST_VALUE.format(sequence=Identifier(sequence)))
+                for name, sequence in catalogue.own_sequences(connection, versions).items()
             },
             indexed=catalogue.with_search_index(connection),
         )
