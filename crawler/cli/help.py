@@ -85,10 +85,7 @@ EXAMPLES = {
     },
     "psql": {"A session": "psql", "One query": "psql -c 'SELECT count(*) FROM entries'"},
     "database": {"Print its URL, and keep it up until Ctrl-C": "database"},
-    "backup": {
-        "While crawls run": "backup revisit.backup",
-        "To another machine": "backup - | ssh vault 'cat > revisit.backup'",
-    },
+    "backup": {"While crawls run": "backup revisit.backup"},
     "restore": {
         "Into an empty database": "restore revisit.backup",
         "Move to a full server": "restore revisit.backup -s CRAWL_DATABASE_URL=postgresql://db/app",

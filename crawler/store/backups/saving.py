@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Generator
 from contextlib import closing
+from datetime import UTC
 from typing import IO
 
 from psycopg.sql import SQL, Identifier
@@ -13,7 +14,6 @@ from crawler.store.backups import catalogue
 from crawler.store.backups.archive import BLOCK_SIZE, Manifest, RowBlock, write_archive
 from crawler.store.database import Connection, scalar
 from crawler.store.migrate import MIGRATING
-from crawler.util.times import iso_time
 
 # A migration that waited for one of our tables would hold up every crawl behind it.
 _HOLD_MIGRATIONS = "SELECT pg_advisory_lock_shared(%s)"
@@ -42,7 +42,7 @@ def save(connection: Connection, versions: list[int], file: IO[bytes]) -> Counte
         connection.execute(_ONE_SNAPSHOT)
         connection.execute(_LOCK.format(tables=catalogue.listed(tables)))
         manifest = Manifest(
-            made_at=iso_time(reports.now(connection).replace(microsecond=0)),
+            made_at=f"{reports.now(connection).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
             migrations=versions,
             tables={table: catalogue.columns_of(connection, table) for table in tables},
             # Read after the snapshot was taken, so none is behind a row.
