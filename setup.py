@@ -1,4 +1,4 @@
-"""Builds the egg that `scrapyd-deploy` uploads. All else is in pyproject.toml."""
+"""Lays out the wheel and the egg that `scrapyd-deploy` uploads. All else is in pyproject.toml."""
 
 import shutil
 import tempfile
@@ -7,6 +7,10 @@ from pathlib import Path
 
 from setuptools import setup
 from setuptools.command.bdist_egg import bdist_egg
+from setuptools.command.build_py import build_py
+
+# crawler/util/own_packages.py finds them in either place.
+NESTED = ("spiders", "middlewares", "pipelines")
 
 # scrapyd puts the egg last on sys.path, where a copy of revisit that is installed on the node
 # would hide it. Only an egg has this module, and Scrapy imports it before any other of ours.
@@ -45,4 +49,18 @@ class ScrapydEgg(bdist_egg):
         shutil.copytree(self.egg_info, target_dir, dirs_exist_ok=True)
 
 
-setup(cmdclass={"bdist_egg": ScrapydEgg})
+class NestingBuild(build_py):
+    """Installed at the top level, NESTED would hide a project's own packages of those names."""
+
+    def run(self) -> None:
+        built = Path(self.build_lib)
+        # Whatever an earlier build left there would be packed too.
+        for name in ("crawler", *NESTED):
+            shutil.rmtree(built / name, ignore_errors=True)
+        super().run()
+        if not self.editable_mode and "bdist_egg" not in self.distribution.commands:
+            for name in NESTED:
+                (built / name).rename(built / "crawler" / name)
+
+
+setup(cmdclass={"bdist_egg": ScrapydEgg, "build_py": NestingBuild})

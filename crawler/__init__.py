@@ -6,6 +6,7 @@ from crawler.errors import FetchError
 from crawler.items import Enclosure, Entry, Page, SitemapUrl, SourceInfo
 from crawler.sources import Source
 from crawler.util.old_paths import OldPathFinder
+from crawler.util.own_packages import OwnPackageFinder
 
 if TYPE_CHECKING:
     from crawler.spider import SourceSpider
@@ -22,6 +23,7 @@ __all__ = [
 ]
 
 OldPathFinder().install()
+OwnPackageFinder().install()
 
 
 def __getattr__(name: str) -> Any:

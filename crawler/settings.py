@@ -6,6 +6,8 @@ import os
 import sys
 from pathlib import Path
 
+from crawler.util import own_packages as _own
+
 
 def _env(name: str, default: object = None) -> object:
     return os.environ.get(name) or default
@@ -22,8 +24,9 @@ def _slots() -> dict[str, object]:
 BOT_NAME = "revisit"
 USER_AGENT = _env("USER_AGENT", "revisit/0.1 (feed reader)")
 COMMANDS_MODULE = "crawler.commands"
-NEWSPIDER_MODULE = "spiders"
-SPIDER_MODULES = ["spiders"]
+SPIDER_MODULES = [_own.own_path("spiders")]
+# Outside a checkout, `genspider` writes to the working folder and not among installed files.
+NEWSPIDER_MODULE = "spiders" if "spiders" in SPIDER_MODULES else ""
 TEMPLATES_DIR = str(Path(__file__).with_name("templates"))
 SPIDER_LOADER_CLASS = "crawler.engine.spider_loader.SpiderLoader"
 
@@ -137,3 +140,7 @@ EXTENSIONS_BASE = {
     "crawler.extensions.output.FeedExporter": 55,
     "crawler.extensions.progress.Progress": 60,
 }
+
+DOWNLOADER_MIDDLEWARES_BASE = _own.with_own_paths(DOWNLOADER_MIDDLEWARES_BASE)
+SPIDER_MIDDLEWARES_BASE = _own.with_own_paths(SPIDER_MIDDLEWARES_BASE)
+ITEM_PIPELINES_BASE = _own.with_own_paths(ITEM_PIPELINES_BASE)

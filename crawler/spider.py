@@ -11,6 +11,8 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 from w3lib.http import basic_auth_header
 
+from crawler.engine.adoption import COMMAND_SETTING, adopt, require_adopted
+from crawler.engine.mistakes import log_mistakes_plainly
 from crawler.engine.parser_queue import LARGE_BODY
 from crawler.engine.scheduler import SiteScheduler
 from crawler.engine.visits import Visit
@@ -22,10 +24,14 @@ from crawler.model.outcomes import ErrorClass, Failed
 from crawler.net.encodings import may_unpack_large
 from crawler.policy.claims import LOST_LEASES_TO_REST
 from crawler.sources import Source
+from crawler.util.own_packages import own_path, without_own
 from crawler.util.times import DAY
 from crawler.util.urls import split_login
 
 T = TypeVar("T")
+
+_GATHER = "middlewares.gather.GatherMiddleware"
+_TRIAL = "middlewares.trial.TrialMiddleware"
 
 
 class SourceSpider(Spider):
@@ -35,6 +41,8 @@ class SourceSpider(Spider):
     default_sources: Sequence[str] = ()
     #: Send validators, and skip `parse` when the source has not changed.
     conditional: ClassVar[bool] = True
+    #: Read the source afresh after a visit that made follow-ups, as those may change by themselves.
+    follow_ups_change: ClassVar[bool] = True
     #: Start later visits where a 301 or a 308 led, once that has worked.
     adopts_moves: ClassVar[bool] = False
     #: Unpack a body that is gzip, though no header says so.
@@ -50,9 +58,18 @@ class SourceSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        if crawler.crawling:
+            if not crawler.settings[COMMAND_SETTING]:
+                log_mistakes_plainly()
+            require_adopted(crawler.settings, cls.name)
+            if job := kwargs.get("_job"):
+                # A spider's own __init__ may not keep its arguments.
+                crawler.settings.set("CRAWL_JOB", job, priority="cmdline")
         options = RunOptions.take_from(kwargs, cls.arguments)
         spider = super().from_crawler(crawler, *args, **kwargs)
-        spider.run_options = options
+        # Without them it is no worker, and no component opens the database.
+        if not cls._is_on_trial():
+            spider.run_options = options
         # Not `issubclass`: Scrapy's metaclass says yes to any scheduler.
         if SiteScheduler not in load_object(crawler.settings["SCHEDULER"]).__mro__:
             raise RevisitError("a SourceSpider needs its own scheduler: do not set SCHEDULER")
@@ -62,6 +79,15 @@ class SourceSpider(Spider):
     def update_settings(cls, settings: BaseSettings) -> None:
         settings.set("SCHEDULER", "crawler.engine.scheduler.SiteScheduler", priority="project")
         super().update_settings(settings)
+        adopt(settings)
+        if cls._is_on_trial():
+            middlewares = without_own(settings.getdict("SPIDER_MIDDLEWARES_BASE"), _GATHER)
+            settings.set("SPIDER_MIDDLEWARES_BASE", middlewares | {own_path(_TRIAL): 0}, "cmdline")
+
+    @classmethod
+    def _is_on_trial(cls) -> bool:
+        """Scrapy's `parse`, `fetch` and `check` put a `start` of their own into the class."""
+        return cls.start.__module__.startswith("scrapy.commands.")
 
     def request_for(self, source: Source) -> Request:
         """The first request of a visit. Override it to add headers or to choose a callback."""

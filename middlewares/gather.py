@@ -39,23 +39,27 @@ class GatherMiddleware:
         parts: Parts,
         fingerprint: Callable[[Request], bytes],
         max_follow_ups: int,
+        follow_ups_change: bool,
     ) -> None:
         self._engine = engine
         self._parts = parts
         self._fingerprint = fingerprint
         self._max_follow_ups = max_follow_ups
+        self._follow_ups_change = follow_ups_change
         self._commits: set[asyncio.Task[None]] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not isinstance(crawler.spider, SourceSpider):
+        if not isinstance(spider := crawler.spider, SourceSpider):
             raise NotConfigured
         wiring, fingerprint = (
             Wiring.from_crawler(crawler),
             crawler.request_fingerprinter.fingerprint,
         )
         parts = Parts(wiring.work.worker if wiring.work else None)
-        middleware = cls(wiring.engine, parts, fingerprint, crawler.spider.max_follow_ups)
+        middleware = cls(
+            wiring.engine, parts, fingerprint, spider.max_follow_ups, spider.follow_ups_change
+        )
         crawler.signals.connect(middleware._request_scheduled, signals.request_scheduled)
         return middleware
 
@@ -191,6 +195,13 @@ class GatherMiddleware:
         )
         if is_part and not part:
             return
+        # A part has a revision to go by, and a feed that moves is replaced by what it leads to.
+        if (
+            self._follow_ups_change
+            and parent.is_root
+            and not (is_part or meta.TRAIL in request.meta)
+        ):
+            visit.must_be_reread()
         visit.follow_ups += 1
         if visit.follow_ups > self._max_follow_ups:
             limit = f"{self._max_follow_ups:,} follow-ups in one visit (max_follow_ups)"

@@ -12,7 +12,8 @@ from crawler.net import encodings
 from crawler.net.raw_headers import header_of
 from crawler.net.source_options import source_headers, source_of
 from crawler.policy.responses import challenge_in
-from middlewares.classify import spider_handles
+
+from .classify import spider_handles
 
 
 class NegotiateMiddleware:

@@ -8,7 +8,8 @@ from scrapy.statscollectors import StatsCollector
 
 from crawler.engine.visits import Leg
 from crawler.reports.probe import FOLLOW_UPS_SETTING, UNFOLLOWED_STAT
-from middlewares.gather import GatherMiddleware
+
+from .gather import GatherMiddleware
 
 
 class ProbeGatherMiddleware(GatherMiddleware):

@@ -10,7 +10,8 @@ from crawler.errors import FetchError
 from crawler.model.outcomes import ErrorClass
 from crawler.net.hooks import QuietRedirects
 from crawler.net.raw_headers import header_of
-from middlewares.guard import require_http
+
+from .guard import require_http
 
 
 class RedirectMiddleware(QuietRedirects):

@@ -18,8 +18,9 @@ from crawler.net.raw_headers import header_of
 from crawler.parsers.refresh import find_refresh, may_refresh
 from crawler.policy.refreshes import is_gate, is_redirect
 from crawler.policy.responses import challenge_in
-from middlewares.guard import require_http
-from middlewares.redirect import malformed, too_many
+
+from .guard import require_http
+from .redirect import malformed, too_many
 
 
 class RefreshMiddleware(QuietRedirects):

@@ -20,7 +20,8 @@ from crawler.net.hooks import Engine
 from crawler.parsers.robots import Robots, product_token
 from crawler.policy.claims import LONGEST_HOLD
 from crawler.util.urls import site_of
-from middlewares.guard import require_http
+
+from .guard import require_http
 
 
 class RobotsMiddleware:

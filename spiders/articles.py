@@ -17,7 +17,8 @@ from crawler.model.outcomes import Rebuff
 from crawler.net.raw_headers import header_of
 from crawler.parsers.page import UnreadablePage
 from crawler.util.confinement import OutOfTime, confined
-from spiders.pages import ACCEPT
+
+from .pages import ACCEPT
 
 CPU_SECONDS = 10
 MEMORY = 512 * 2**20

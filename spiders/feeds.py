@@ -13,6 +13,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from crawler import Entry, FetchError, Source, SourceInfo, SourceSpider
+from crawler.engine.adoption import adopt
 from crawler.model import meta
 from crawler.model.config import flag
 from crawler.model.outcomes import SLOW_OR_BROKEN, UNCOUNTED
@@ -55,6 +56,7 @@ class FeedsSpider(SourceSpider):
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
+        adopt(settings)
         # A feed is a subscription: somebody asked for this very URL.
         if not flag("CRAWL_FEEDS_OBEY_ROBOTS", settings.get("CRAWL_FEEDS_OBEY_ROBOTS", False)):
             settings.set("ROBOTSTXT_OBEY", False, priority="spider")

@@ -14,7 +14,7 @@ from tests.support.project import ROOT
 
 SAFELY_POSSESSED = {"ATOMIC_GROUP", "IN", "ANY", "LITERAL", "NOT_LITERAL"}
 PACKAGES = ("crawler", "spiders", "middlewares", "pipelines")
-PUBLIC = {"__init__", "addon", "errors", "items", "settings", "sources", "spider"}
+PUBLIC = {"__init__", "addon", "errors", "items", "settings", "sources", "spider", "testing"}
 IMPURE = {"scrapy", "twisted", "psycopg", "aiohttp", "asyncio", "time", "random"}
 
 

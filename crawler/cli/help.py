@@ -24,6 +24,7 @@ EXAMPLES = {
         "Keep the new and changed records": "crawl sitemaps -o urls.jsonl",
         "Keep running": "crawl comments -a follow=true",
     },
+    "genspider": {"A spider of your own": "genspider prices https://example.org/prices"},
     "schedule": {
         "Keep everything fresh on this machine": "schedule",
         "One round, from cron": "schedule --once",

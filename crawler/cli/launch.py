@@ -1,30 +1,23 @@
-"""The `revisit` program: Scrapy's command line, on this project whatever folder it is run in."""
+"""The `revisit` program: Scrapy's command line with our commands, whatever folder it is run in."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
-from pathlib import Path
 from pkgutil import iter_modules
 from typing import NoReturn
 
 from scrapy import commands as scrapy_commands
 from scrapy.cmdline import execute
-from scrapy.settings import Settings
-from scrapy.utils.project import get_project_settings
 
 from crawler.cli.help import EXAMPLES
+from crawler.engine.adoption import program_settings
+from crawler.errors import RevisitError
 from crawler.util.program import program
 from crawler.util.text import one_line
 
-_HOME = Path(__file__).resolve().parents[2]
-# Scrapy's layout gives them names that any other project may have too.
-_PACKAGES = ("spiders", "middlewares", "pipelines")
 _COMMANDS = "crawler.commands"
-_VARIABLE = "SCRAPY_SETTINGS_MODULE"
 
 
 def launch(argv: list[str]) -> None:
@@ -36,36 +29,13 @@ def launch(argv: list[str]) -> None:
     if argv[1:] in ([], ["-h"], ["--help"]):
         print("\n".join(_overview()))
         return
-    settings = _settings()
-    _require_own_packages()
+    try:
+        settings = program_settings()
+    except RevisitError as error:
+        _stop(str(error))
     if settings["COMMANDS_MODULE"] == _COMMANDS:
         _require_command(argv[1])
     execute(argv, settings)
-
-
-def _settings() -> Settings:
-    module = os.environ[_VARIABLE] = os.environ.get(_VARIABLE) or "crawler.settings"
-    advice = "unset it, or start that module with `from crawler.settings import *`"
-    try:
-        settings = get_project_settings()
-    except ImportError as error:
-        _stop(f"{_VARIABLE} names {module}, which cannot be imported ({error}): {advice}")
-    if "CRAWL_FETCH_TIMEOUT" not in settings:
-        _stop(f"{_VARIABLE} names {module}, which has another project's settings: {advice}")
-    return settings
-
-
-def _require_own_packages() -> None:
-    for name in _PACKAGES:
-        spec = find_spec(name)
-        if not spec:
-            _stop(f"its `{name}` package is missing: install revisit again")
-        found = Path(next(iter(spec.submodule_search_locations or ()), spec.origin or ""))
-        if found.resolve() != _HOME / name:
-            _stop(
-                f"{found} hides revisit's own `{name}` package: rename it, or take its folder "
-                "off PYTHONPATH and run from another"
-            )
 
 
 def _require_command(name: str) -> None:

@@ -49,9 +49,6 @@ class Command(command.Command, BaseRunSpiderCommand):
         super().process_options(args, opts)
         if len(added) > 1:
             opts.spargs["add"] = added
-        if job := opts.spargs.get("_job"):
-            # A spider's own __init__ may not keep its arguments.
-            self.settings.set("CRAWL_JOB", job, priority="cmdline")
         if opts.loglevel and opts.loglevel not in logging.getLevelNamesMapping():
             self.misused("-L takes DEBUG, INFO, WARNING or ERROR")
 
@@ -68,7 +65,7 @@ class Command(command.Command, BaseRunSpiderCommand):
         if args[0] not in spiders:
             raise no_such_spider(args[0], spiders)
         for uri, options in self.settings.getdict("FEEDS").items():
-            _require_writable(str(uri), options)
+            require_writable(str(uri), options)
         if (self.settings.getpriority("LOG_LEVEL") or 0) <= SETTINGS_PRIORITIES["project"]:
             quieten_scrapy()
         self.crawler_process = process = AsyncCrawlerProcess(self.settings)
@@ -88,7 +85,7 @@ class Command(command.Command, BaseRunSpiderCommand):
         elif not (crawler.spider and crawler.stats.get_value("finish_reason")):
             _quit(Wiring.from_crawler(crawler).work if crawler.spider else None)
         if work := Wiring.from_crawler(crawler).work:
-            for cause in _report(crawler, work):
+            for cause in report(crawler, work):
                 self.fail(cause)
 
 
@@ -109,7 +106,7 @@ def _spare_the_collector() -> None:
     gc.set_threshold(20_000, 5, 5)
 
 
-def _report(crawler: Crawler, work: Work) -> list[str]:
+def report(crawler: Crawler, work: Work) -> list[str]:
     """Print the summary, and give the ways in which the crawl did not do its job."""
     worker, tally = work.worker, work.tally
     error = _error_of(crawler, worker, tally)
@@ -152,7 +149,7 @@ def _error_of(crawler: Crawler, worker: Worker, tally: Tally) -> RevisitError | 
     return None
 
 
-def _require_writable(uri: str, options: Mapping[str, object]) -> None:
+def require_writable(uri: str, options: Mapping[str, object]) -> None:
     """Scrapy opens the file at the first record, when it is too late to be new again."""
     if "://" in uri or uri.startswith("stdout:") or "%(" in uri:
         return

@@ -7,6 +7,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from crawler.util.logs import say
+from crawler.util.own_packages import with_own_paths
 
 logger = logging.getLogger(__name__)
 
@@ -34,15 +35,16 @@ _LOST_WITHOUT = {
 def check_essentials(settings: BaseSettings, *, stores: bool) -> None:
     """Puts back what a crawl cannot run without, and says what any other change costs."""
     _check_handlers(settings)
-    for path, (name, order) in (_TO_FETCH | _TO_STORE if stores else _TO_FETCH).items():
+    needed = _TO_FETCH | _TO_STORE if stores else _TO_FETCH
+    for path, (name, order) in with_own_paths(needed).items():
         if not _is_on(settings, name, path):
             _put(settings, name, {path: order})
             logger.warning("%s leaves out %s, which a crawl needs, so it stays on", name, path)
-    for path, loss in _LOST_WITHOUT.items():
+    for path, loss in with_own_paths(_LOST_WITHOUT).items():
         if not _is_on(settings, _DOWNLOADER_MIDDLEWARES, path):
             _alarm(settings, f"{_DOWNLOADER_MIDDLEWARES} leaves out {path}, so {loss}")
     # A SourceSpider's scheduler refuses another downloader.
-    if not (stores or _is_kind_of(settings["DOWNLOADER"], _DOWNLOADER)):
+    if not (stores or is_kind_of(settings["DOWNLOADER"], _DOWNLOADER)):
         _alarm(settings, "DOWNLOADER is not revisit's, so network failures get no failure classes")
 
 
@@ -54,7 +56,7 @@ def _check_handlers(settings: BaseSettings) -> None:
             name = given if isinstance(given, str) else f"{given.__module__}.{given.__name__}"
             if name == _PLAYWRIGHT:
                 replaced[scheme] = _HANDLER
-            elif not _is_kind_of(given, _HANDLER):
+            elif not is_kind_of(given, _HANDLER):
                 foreign[scheme] = name
     if replaced:
         _put(settings, "DOWNLOAD_HANDLERS", replaced)
@@ -74,10 +76,10 @@ def _check_handlers(settings: BaseSettings) -> None:
 
 def _is_on(settings: BaseSettings, name: str, path: str) -> bool:
     enabled = settings.get_component_priority_dict_with_base(name)
-    return path in enabled or any(_is_kind_of(each, path) for each in enabled)
+    return path in enabled or any(is_kind_of(each, path) for each in enabled)
 
 
-def _is_kind_of(given: str | type, path: str) -> bool:
+def is_kind_of(given: str | type, path: str) -> bool:
     with suppress(ImportError, NameError, TypeError, ValueError):  # Scrapy reports a wrong path
         return given == path or issubclass(load_object(given), load_object(path))
     return False

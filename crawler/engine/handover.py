@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,9 @@ from crawler.util.times import iso_time
 from crawler.util.urls import hide_password
 
 logger = logging.getLogger(__name__)
+
+# The URL of the source whose record is on its way. A pipeline may put another item in its place.
+passing_source: ContextVar[str | None] = ContextVar("passing_source", default=None)
 
 
 class Handover:
@@ -55,6 +59,7 @@ class Handover:
             self._stats.inc_value("item_scraped_count", len(receipt.fresh))
             return
         url = hide_password(receipt.result.source.url)
+        passing_source.set(url)
         failed_before = self._failed.count
         self._passed.add(len(receipt.fresh), [receipt])
         for record, first_seen, backfill in receipt.fresh:

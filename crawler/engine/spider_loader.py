@@ -6,6 +6,7 @@ from scrapy import Spider, spiderloader
 from scrapy.settings import BaseSettings, Settings
 
 from crawler.errors import RevisitError
+from crawler.util.own_packages import own_path
 
 
 class SpiderLoader(spiderloader.SpiderLoader):
@@ -23,6 +24,21 @@ class SpiderLoader(spiderloader.SpiderLoader):
             raise RevisitError(
                 f"a module of spiders could not be imported: {_cause(error)}"
             ) from None
+
+
+class ProjectSpiderLoader(SpiderLoader):
+    """Another project's spiders, and those of ours whose names it has not taken."""
+
+    def __init__(self, settings: BaseSettings) -> None:
+        super().__init__(settings)
+        self._ours = SpiderLoader(Settings({"SPIDER_MODULES": [own_path("spiders")]}))
+
+    def load(self, spider_name: str) -> type[Spider]:
+        is_theirs = spider_name in super().list()
+        return super().load(spider_name) if is_theirs else self._ours.load(spider_name)
+
+    def list(self) -> list[str]:
+        return [*dict.fromkeys(super().list() + self._ours.list())]
 
 
 def _cause(error: Exception) -> str:

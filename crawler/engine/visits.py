@@ -140,8 +140,8 @@ class Visit:
     def lists_a_part(self, leg: Leg, revision: str) -> None:
         """A response that lists parts may be skipped only if revisions tell when those change."""
         self._unread_parts += 1
-        if not revision and not self._draft.must_be_reread:
-            self._note(must_be_reread=True)
+        if not revision:
+            self.must_be_reread()
         reply = leg.part.reply if leg.part else self._draft.reply
         if reply.validators.body_hash:
             # With no hash, each full response is read, and the parts that are overdue are found.
@@ -150,6 +150,11 @@ class Visit:
                 leg.part.reply = reply
             else:
                 self._note(reply=reply)
+
+    def must_be_reread(self) -> None:
+        """A 304 at the next visit would hide a change in something that the source leads to."""
+        if not self._draft.must_be_reread:
+            self._note(must_be_reread=True)
 
     def note_problem(self, problem: str) -> None:
         self._problems.append(problem)

@@ -4,11 +4,12 @@ import json
 import os
 
 from scrapy.cmdline import execute
-from scrapy.utils.project import get_project_settings
+
+from crawler.engine.adoption import program_settings
 
 SETTINGS_VARIABLE = "REVISIT_JOB_SETTINGS"
 
 if __name__ == "__main__":
-    settings = get_project_settings()
+    settings = program_settings()
     settings.setdict(json.loads(os.environ[SETTINGS_VARIABLE]), priority="cmdline")
     execute(settings=settings)

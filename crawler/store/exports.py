@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from psycopg.sql import SQL, Composed, Identifier
 
+from crawler.model.own_source import beside_source, name_aside
 from crawler.model.rereading import METADATA
 from crawler.store.database import Connection, Row, Rows, scalar, stream
 from crawler.store.matching import matching
@@ -75,11 +76,12 @@ _HAS_RECORDS = SQL("""
     LIMIT 1""")
 
 _OWN_FIELDS = """
-    SELECT DISTINCT jsonb_object_keys(data) FROM records
-    WHERE source_id IN (SELECT id FROM sources WHERE is_selected(sources, %(filters)s))
+    SELECT name, bool_or(name = 'source' AND data -> name NOT IN ('null', to_jsonb(sources.url)))
+    FROM sources JOIN records ON source_id = sources.id, jsonb_object_keys(data) AS name
+    WHERE is_selected(sources, %(filters)s)
       AND (%(after)s::bigint IS NULL OR change > %(after)s AND change <= %(upto)s)
       AND (%(since)s::timestamptz IS NULL OR changed_at >= %(since)s)
-    ORDER BY 1"""
+    GROUP BY 1 ORDER BY 1"""
 
 
 def select(
@@ -112,7 +114,7 @@ def everything(
     window: Window | None = None,
     match: str | None = None,
 ) -> Rows:
-    """Each kind of record, then all other items, whose own fields win over the store's."""
+    """Each kind of record, then all other items, whose own fields win, but for `source`."""
     for export in _OF_SPIDERS:
         yield from select(connection, export, selection, window, match)
     with closing(select(connection, OWN_RECORDS, selection, window, match)) as rows:
@@ -120,7 +122,7 @@ def everything(
 
 
 def with_own_fields(row: Row) -> Row:
-    data = row.pop("data")
+    data = beside_source(row.pop("data"), row["source"])
     return row | {k: v for k, v in data.items() if v is not None or k not in row}
 
 
@@ -135,7 +137,8 @@ def field_names(
         if scalar(connection, _HAS_RECORDS.format(table=Identifier(export.table.name)), values)
         for name in export.fields
     ]
-    own = [name for (name,) in connection.execute(_OWN_FIELDS, values)]
+    is_set_aside = dict(connection.execute(_OWN_FIELDS, values).fetchall())
+    own = [*is_set_aside, *([name_aside(is_set_aside)] if is_set_aside.get("source") else [])]
     if own or not names:
         names += ["source", "id", "first_seen", "backfill", *own]
     return list(dict.fromkeys(names))

@@ -8,6 +8,7 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from crawler.engine.adoption import adopt
 from crawler.engine.wiring import Wiring
 from crawler.sources import Source
 from crawler.spider import SourceSpider
@@ -16,9 +17,11 @@ from crawler.streams.config import StreamConfig
 from crawler.streams.readers import StreamReaders
 from crawler.streams.service import Stream
 from crawler.streams.watch import StreamWatch
+from crawler.util.own_packages import without_own
 
 # Each service's client keeps below this.
 MOST_AT_ONCE = 64
+_COOLDOWN = "middlewares.cooldown.CooldownMiddleware"
 
 
 class StreamSpider(SourceSpider):
@@ -37,10 +40,10 @@ class StreamSpider(SourceSpider):
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
+        adopt(settings)
         # A service's own rate limit takes the place of the site's delay and cooldown.
         pace = {"DOWNLOAD_DELAY": 0, "CONCURRENT_REQUESTS_PER_DOMAIN": MOST_AT_ONCE}
-        middlewares = settings.getdict("DOWNLOADER_MIDDLEWARES_BASE")
-        middlewares.pop("middlewares.cooldown.CooldownMiddleware", None)
+        middlewares = without_own(settings.getdict("DOWNLOADER_MIDDLEWARES_BASE"), _COOLDOWN)
         settings.setdict({**pace, "DOWNLOADER_MIDDLEWARES_BASE": middlewares}, priority="spider")
         super().update_settings(settings)
 

@@ -19,6 +19,7 @@ from crawler.reports.probe.timings import Hop, Stopwatch
 from crawler.sources import Source
 from crawler.spider import SourceSpider
 from crawler.util.logs import keep_log_plain
+from crawler.util.own_packages import own_path, without_own
 
 _GATHER = "middlewares.gather.GatherMiddleware"
 _PROBE_GATHER = "middlewares.probe.ProbeGatherMiddleware"
@@ -54,8 +55,8 @@ class _Probing(SourceSpider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        middlewares = settings.getdict("SPIDER_MIDDLEWARES_BASE")
-        middlewares[_PROBE_GATHER] = middlewares.pop(_GATHER)
+        middlewares = without_own(settings.getdict("SPIDER_MIDDLEWARES_BASE"), _GATHER)
+        middlewares[own_path(_PROBE_GATHER)] = 0
         settings.setdict({**_NO_OUTPUT, "SPIDER_MIDDLEWARES_BASE": middlewares}, "cmdline")
 
     async def start(self) -> AsyncIterator[Any]:
