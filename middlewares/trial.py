@@ -58,8 +58,7 @@ class TrialMiddleware:
 
 def _source(url: str, given: Any) -> Source:
     """`given` is what `--meta` says of it."""
-    match given:
-        case {**fields} if fields.keys() <= {"url", "tags", "options"}:
-            url, tags = fields.get("url", url), tuple(arg_to_iter(fields.get("tags")))
-            return Source(0, url, site_of(url), tags, options=fields.get("options", {}))
-    raise RevisitError('"source" in --meta takes an object with "url", "tags" and "options"')
+    if not (isinstance(given, dict) and given.keys() <= {"url", "tags", "options"}):
+        raise RevisitError('"source" in --meta takes an object with "url", "tags" and "options"')
+    url, tags = given.get("url", url), tuple(arg_to_iter(given.get("tags")))
+    return Source(0, url, site_of(url), tags, is_unread=True, options=given.get("options", {}))

@@ -24,7 +24,10 @@ IMPURE = {"scrapy", "twisted", "psycopg", "aiohttp", "asyncio", "time", "random"
         ("crawler/policy", IMPURE),
         ("crawler/parsers", IMPURE - {"time"}),
         ("crawler", set(PACKAGES[1:])),
-        ("spiders", {"psycopg"}),
+        # By their top-level names, they could get a user's packages in place of their neighbours.
+        ("spiders", {"psycopg", *PACKAGES[1:]}),
+        ("middlewares", set(PACKAGES[1:])),
+        ("pipelines", set(PACKAGES[1:])),
     ],
 )
 def test_imports(folder, forbidden):

@@ -16,6 +16,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
 from crawler.fleet.own_runner import SETTINGS_VARIABLE
 from crawler.fleet.targets import Target
+from crawler.util.program import program
 
 logger = logging.getLogger(__name__)
 
@@ -96,5 +97,6 @@ def _environment(settings: Settings) -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path),
         # Otherwise the working folder would come before all of those.
         "PYTHONSAFEPATH": "1",
+        "REVISIT_COMMAND": program(),
         SETTINGS_VARIABLE: json.dumps(given, default=dict),
     }

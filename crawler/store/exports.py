@@ -137,7 +137,7 @@ def field_names(
         if scalar(connection, _HAS_RECORDS.format(table=Identifier(export.table.name)), values)
         for name in export.fields
     ]
-    is_set_aside = dict(connection.execute(_OWN_FIELDS, values).fetchall())
+    is_set_aside: dict[str, bool] = dict(connection.execute(_OWN_FIELDS, values).fetchall())
     own = [*is_set_aside, *([name_aside(is_set_aside)] if is_set_aside.get("source") else [])]
     if own or not names:
         names += ["source", "id", "first_seen", "backfill", *own]

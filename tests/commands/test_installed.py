@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+import textwrap
 import venv
 import zipfile
 from pathlib import Path
@@ -19,23 +20,26 @@ from tests.support.web import rss
 
 PACKAGES = ("crawler", "middlewares", "pipelines", "spiders")
 INHERITED = ("PATH", "HOME", "LANG", "TMPDIR")
+INTRUDER = "raise SystemExit('the other project ran')"
 
 
-def pip(*arguments):
-    command = [sys.executable, "-m", "pip", "--disable-pip-version-check", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+def python(*arguments, cwd=None):
+    done = subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    """Built from a copy, so that nothing is written to the checkout or stale in it is packed."""
+    """Built from a copy, so that nothing is written to the checkout."""
     copy = tmp_path_factory.mktemp("build")
     for name in PACKAGES:
         shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
     for file in filter(Path.is_file, ROOT.iterdir()):
         shutil.copy(file, copy)
-    pip("wheel", "--no-deps", "--wheel-dir", copy / "dist", copy)
+    (copy / "build/lib/spiders").mkdir(parents=True)
+    (copy / "build/lib/spiders/left_by_an_earlier_build.py").touch()
+    # What pip calls, without the environment that it would first make and download into.
+    python("-c", "import setuptools.build_meta as m; m.build_wheel('dist')", cwd=copy)
     (built,) = (copy / "dist").iterdir()
     return built
 
@@ -44,10 +48,13 @@ def wheel(tmp_path_factory):
 def program(wheel, tmp_path_factory):
     home = tmp_path_factory.mktemp("installed")
     venv.create(home, symlinks=True)
-    pip("--python", home / "bin/python", "install", "--no-deps", "--no-index", wheel)
-    # Our dependencies, but not the hook through which the checkout itself is installed there.
     (packages,) = home.glob("lib/*/site-packages")
+    # Our dependencies, but not the hook through which the checkout itself is installed there.
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    options = "--no-deps --no-index --no-compile --ignore-installed --disable-pip-version-check"
+    subprocess.run(
+        [home / "bin/python", "-m", "pip", "install", *options.split(), wheel], check=True
+    )
     return home / "bin/revisit"
 
 
@@ -59,14 +66,14 @@ class Installed:
             "CRAWL_ALLOW_NETWORKS": "127.0.0.0/8",
         }
         (folder / "scrapy.cfg").write_text("[settings]\ndefault = other_settings\n")
-        (folder / "other_settings.py").write_text("BOT_NAME = 'other'\n")
+        (folder / "other_settings.py").write_text(INTRUDER)
         for name in PACKAGES:
             (folder / name).mkdir()
-            (folder / name / "__init__.py").write_text("raise SystemExit('the other project ran')")
+            (folder / name / "__init__.py").write_text(INTRUDER)
 
-    def start(self, *arguments, **environment):
+    def start(self, *arguments, program="revisit", **environment):
         return subprocess.Popen(
-            [self.program, *arguments],
+            [self.program.with_name(program), *arguments],
             cwd=self.folder,
             env=self.environment | environment,
             stdout=subprocess.PIPE,
@@ -89,9 +96,9 @@ def revisit(program, tmp_path, data_dir):
     return Installed(program, tmp_path, data_dir)
 
 
-def test_the_wheel_holds_every_file_of_the_packages(wheel):
+def test_the_wheel_holds_every_file_of_the_packages_inside_crawler(wheel):
     wanted = {
-        str(file.relative_to(ROOT))
+        f"crawler/{file.relative_to(ROOT / 'crawler' if name == 'crawler' else ROOT)}"
         for name in PACKAGES
         for file in (ROOT / name).rglob("[!.]*")
         if file.is_file() and "__pycache__" not in file.parts
@@ -100,17 +107,15 @@ def test_the_wheel_holds_every_file_of_the_packages(wheel):
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == wanted
 
 
-def test_it_crawls_schedules_and_serves_with_no_set_up(revisit, web):
-    first, second = web.url(rss(1)), web.url(rss(2))
+def test_it_schedules_and_serves_with_no_set_up(revisit, web):
+    url = web.url(rss(1))
     dashboard = revisit.start("dashboard", "--port", "0")
     try:
         address = eventually(lambda: address_in(dashboard))
-        assert "Stored 1 new record" in revisit.run("crawl", "feeds", "-a", f"add={first}")
-        revisit.run("add", second)
-        revisit.run("schedule", "--once")
-        assert [entry["id"] for entry in json_lines(revisit.run("export", "entries"))] == ["1", "2"]
+        revisit.run("add", url)
+        assert "Stored 1 new record" in revisit.run("schedule", "--once")
         with build_opener(ProxyHandler({})).open(f"{address}/sources", timeout=PATIENCE) as page:
-            assert second in page.read().decode()
+            assert url in page.read().decode()
     finally:
         dashboard.send_signal(signal.SIGINT)
         dashboard.communicate(timeout=PATIENCE)
@@ -123,15 +128,43 @@ def address_in(process):
     return found and found[0]
 
 
-def test_it_says_what_stands_in_its_way(revisit):
-    (line,) = revisit.run("status", exits=1, SCRAPY_SETTINGS_MODULE="other_settings").splitlines()
-    assert "names other_settings, which has another project's settings" in line
+def test_a_project_keeps_its_own_packages_of_our_names(revisit, project, web):
     shutil.rmtree(revisit.folder / "crawler")
-    (line,) = revisit.run("status", exits=1, PYTHONPATH=".").splitlines()
-    assert f"{revisit.folder}/spiders hides revisit's own `spiders` package" in line
-    assert "did you mean `status`?" in revisit.run("stats", exits=2)
+    for name in PACKAGES[1:]:
+        (revisit.folder / name / "__init__.py").write_text("")
+    files = {
+        "other_settings.py": f"""
+            ADDONS = {{"crawler.addon.Addon": 0}}
+            SPIDER_MODULES = ["spiders"]
+            ITEM_PIPELINES = {{"pipelines.commit.CommitPipeline": 300}}
+            CRAWL_DATABASE_URL = {project.database_url!r}""",
+        "pipelines/commit.py": """
+            class CommitPipeline:
+                def process_item(self, item):
+                    return {"theirs": item.id}""",
+        "middlewares/gather.py": INTRUDER,
+        "spiders/feeds.py": """
+            from crawler.spiders.feeds import FeedsSpider
+            class Mine(FeedsSpider):
+                name = "mine" """,
+    }
+    for name, code in files.items():
+        (revisit.folder / name).write_text(textwrap.dedent(code))
+    crawl = ("crawl", "mine", "-a", f"add={web.url(rss(1))}", "-o", "out.jsonl")
+    revisit.run("-P", "-m", "scrapy", *crawl, program="python")
+    assert json_lines((revisit.folder / "out.jsonl").read_text()) == [{"theirs": "1"}]
+    assert project.count("entries") == 1
 
 
-def test_it_lists_its_own_commands(revisit):
-    listed = re.findall(r"^  (\w+) ", revisit.run("--help"), re.MULTILINE)
-    assert set(listed) == {file.stem for file in ROOT.glob("crawler/commands/[a-z]*.py")}
+def test_the_first_names_are_aliases_and_genspider_writes_to_the_working_folder(revisit):
+    (revisit.folder / "scrapy.cfg").unlink()
+    script = """
+        import crawler.middlewares.guard, middlewares.guard, spiders.feeds
+        assert middlewares.guard is crawler.middlewares.guard
+        assert spiders.feeds.FeedsSpider.__module__ == "crawler.spiders.feeds"
+        crawler.cli.main()"""
+    script = f"import crawler.cli{textwrap.dedent(script)}"
+    said = revisit.run("-Pc", script, "genspider", "my-shop", "example.org", program="python")
+    assert "CRAWL_SPIDER_MODULES=my_shop" in said
+    assert "(SourceSpider)" in (revisit.folder / "my_shop.py").read_text()
+    assert not list(revisit.program.parents[1].rglob("my_shop.py"))

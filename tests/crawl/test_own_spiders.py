@@ -58,7 +58,7 @@ def test_follow_ups_are_one_visit_and_cycles_end(project, web):
 
 
 def test_a_failed_follow_up_costs_no_sibling_and_is_tried_again(project, web):
-    project.write_spider(FOLLOWER)
+    project.write_spider(FOLLOWER + "        follow_ups_change = False")
     site = web.site()
     site.url("/good", "")
     site.url("/bad", hang)

@@ -53,6 +53,7 @@ FUNCTIONS = [
     ),
 ]
 
+TRIAL = "`scrapy parse` skips request_for"
 # Code of theirs, what it must say, and what breaks if it does not.
 HABITS = [
     (f"{ENGINE}ExecutionEngine", "self._slot = _Slot(", IDLE),
@@ -67,6 +68,11 @@ HABITS = [
     (f"{DOWNLOADER}.fetch", "self.active", "failures are judged before others can answer"),
     ("scrapy.extensions.feedexport:FeedExporter", "self.slots", "-o is not written through"),
     ("scrapy.extensions.feedexport:FeedSlot", "self.file", "-o is not written through"),
+    ("scrapy.extensions.feedexport:FeedExporter", "self.filters[uri_", "item_classes drops items"),
+    ("scrapy.commands.parse:Command", 'meta["_callback"] = request.callback', TRIAL),
+    ("scrapy.commands.parse:Command", "update_wrapper(callback, cb)", TRIAL),
+    ("scrapy.commands.parse:Command", "spidercls.start = start", TRIAL),
+    ("scrapy.crawler:Crawler", "await self.engine.start_async()", "the add-on reports nothing"),
     ("scrapy.core.downloader:Slot", "lastseen", "a plain spider's first request waits"),
     (f"{PLAYWRIGHT}.__init__", "signals.engine_started", "it may start a browser with no guard"),
     (f"{PLAYWRIGHT}.__init__", "self.abort_request", "PLAYWRIGHT_ABORT_REQUEST does nothing"),
