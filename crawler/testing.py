@@ -5,6 +5,7 @@ import inspect
 import mimetypes
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import dataclass
 from os import PathLike
@@ -61,7 +62,10 @@ def replay(
     """
     source = Source(0, url, site_of(url), tuple(tags), is_unread=True, options=options or {})
     answers = {canonicalize_url(each): body for each, body in (follow_ups or {}).items()}
-    return asyncio.run(_visit(_build(spider, arguments or {}), source, saved, answers))
+    visit = _visit(_build(spider, arguments or {}), source, saved, answers)
+    # The test that calls may be running on an event loop already.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, visit).result()
 
 
 def _build(spider: type[SourceSpider], arguments: Mapping[str, Any]) -> SourceSpider:

@@ -14,10 +14,8 @@ from scrapy.cmdline import execute
 from crawler.cli.help import EXAMPLES
 from crawler.engine.adoption import program_settings
 from crawler.errors import RevisitError
-from crawler.util.program import program
+from crawler.util.program import COMMANDS, program
 from crawler.util.text import one_line
-
-_COMMANDS = "crawler.commands"
 
 
 def launch(argv: list[str]) -> None:
@@ -33,7 +31,7 @@ def launch(argv: list[str]) -> None:
         settings = program_settings()
     except RevisitError as error:
         _stop(str(error))
-    if settings["COMMANDS_MODULE"] == _COMMANDS:
+    if settings["COMMANDS_MODULE"] == COMMANDS:
         _require_command(argv[1])
     execute(argv, settings)
 
@@ -49,12 +47,12 @@ def _overview() -> Iterator[str]:
     yield "revisit keeps other people's feeds, sitemaps, pages and comment streams fresh."
     yield f"\nUsage: {program()} COMMAND [options]\n"
     for name in _own_commands():
-        yield f"  {name:<10} {import_module(f'{_COMMANDS}.{name}').Command().short_desc()}"
+        yield f"  {name:<10} {import_module(f'{COMMANDS}.{name}').Command().short_desc()}"
     yield f"\n`{program()} COMMAND --help` has options and examples. Scrapy's commands work too."
 
 
 def _own_commands() -> list[str]:
-    found = _names_in(import_module(_COMMANDS).__path__)
+    found = _names_in(import_module(COMMANDS).__path__)
     return [name for name in dict.fromkeys([*EXAMPLES, *found]) if name in found]
 
 

@@ -123,12 +123,14 @@ def _success(state: State, result: VisitResult, news: News) -> Succeeded:
     # For all but a feed's entries, a change is as much a sign of life as a new record.
     in_parts = result.new_in_parts + result.changed_in_parts
     first = next(iter(result.records), None)
-    is_window = isinstance(first, Entry) or not (
-        result.has_parts or in_parts or news.changed or isinstance(first, Page | SitemapUrl)
+    is_feed = isinstance(first, Entry)
+    # A slow poll misses a price that has changed again, as it does an entry that has dropped out.
+    is_window = is_feed or not (
+        result.has_parts or in_parts or isinstance(first, Page | SitemapUrl)
     )
     return Succeeded(
         records=None if result.reply.unchanged else news.records,
-        new=news.new if is_window else in_parts + news.new + news.changed,
+        new=news.new if is_feed else in_parts + news.new + news.changed,
         fresh_for=max(result.reply.max_age, state.ttl_seconds or 0),
         is_window=is_window,
         new_dates=news.dates,

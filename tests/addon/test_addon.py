@@ -32,6 +32,11 @@ SPIDERS = """
         def parse(self, response):
             yield {"id": response.text, "agent": response.request.headers["User-Agent"].decode()}
 
+    class Signs:
+        async def process_spider_output(self, response, result):
+            async for item in result:
+                yield item | {"signed": True}
+
     class Pages(scrapy.Spider):
         name = "pages"
 """
@@ -39,7 +44,7 @@ OWN_SETTINGS = """
 USER_AGENT = "shop/1"
 DOWNLOAD_DELAY = 0
 ITEM_PIPELINES = {"shop.pipelines.ShopPipeline": 300}
-SPIDER_MIDDLEWARES = {"shop.middlewares.ShopSpiderMiddleware": 543}
+SPIDER_MIDDLEWARES = {"shop.spiders.own.Signs": 543}
 DOWNLOADER_MIDDLEWARES = {"shop.middlewares.ShopDownloaderMiddleware": 543}
 """
 
@@ -65,7 +70,8 @@ def test_scrapy_crawl_runs_a_source_spider_with_the_projects_own_parts(shop, web
     done = shop.crawl("-a", f"add={url}", "-a", "_job=abc", spider="prices")
     (record,) = done.records
     assert (record["source"], record["id"], record["agent"]) == (url, "apple", "shop/1")
-    for part in ("ShopPipeline", "ShopSpiderMiddleware", "ShopDownloaderMiddleware", "(bot: shop)"):
+    assert record["signed"]
+    for part in ("ShopPipeline", "ShopDownloaderMiddleware", "(bot: shop)"):
         assert part in done.stderr
     assert done.stderr.count("Stored 1 new record") == 1
     assert shop.count("workers WHERE finished_at IS NOT NULL AND job = 'abc'") == 1
@@ -77,7 +83,7 @@ def test_scrapy_crawl_runs_a_source_spider_with_the_projects_own_parts(shop, web
     ids=["no line", "a crawl that cannot start"],
 )
 def test_a_failure_is_one_line_and_exits_1(shop, argument, cause):
-    line = shop.refuses("crawl", "prices", "-LWARNING", argument)
+    line = shop.refuses("crawl", "prices", "-LERROR", argument)
     assert line.startswith("revisit: ")
     assert cause in line
 

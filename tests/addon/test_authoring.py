@@ -79,17 +79,19 @@ def test_scrapy_parse_asks_as_the_spider_does_and_needs_no_database(project, sit
     assert project.count("workers") == 0
 
 
-def test_records_that_change_are_polled_sooner_and_quiet_ones_later():
-    def interval_after_visits(changed):
+def test_changed_records_speed_the_polling_up_as_new_ones_do():
+    def interval(**each_visit):
         now = datetime(2026, 1, 1, tzinfo=UTC)
         state, rules = State(next_fetch_at=now), Rules(86400, 1, 86400, Polling())
-        result = VisitResult(Source(1, URL, "example.org"), records=({"id": 1},) * 5)
-        for news in (News(5, new=5), *[News(5, changed=changed)] * 30):
+        result = VisitResult(Source(1, URL, "example.org"), records=({"id": 1},) * 50)
+        for news in (News(50, new=50), *[News(50, **each_visit)] * 10):
             state = decide(state, result, news, now, rules, 0.5).state
             now += timedelta(seconds=state.interval_seconds)
         return state.interval_seconds
 
-    assert interval_after_visits(changed=1) < 3600 < interval_after_visits(changed=0)
+    assert (
+        interval(changed=10) == interval(new=9, changed=1) == interval(new=10) < 1800 < interval()
+    )
 
 
 def test_a_source_can_be_inserted_twice_by_sql(connection):
