@@ -15,7 +15,8 @@ from crawler.model.article import ARTICLES_SPIDER, Article
 from crawler.model.config import WrongArgument
 from crawler.model.outcomes import Rebuff
 from crawler.net.raw_headers import header_of
-from spiders.pages import ACCEPT
+
+from .pages import ACCEPT
 
 CPU_SECONDS = 10
 MEMORY = 512 * 2**20

@@ -15,7 +15,7 @@ from tests.support.project import ROOT
 
 SAFELY_POSSESSED = {"ATOMIC_GROUP", "IN", "ANY", "LITERAL", "NOT_LITERAL"}
 PACKAGES = ("crawler", "spiders", "middlewares", "pipelines")
-PUBLIC = {"__init__", "addon", "errors", "items", "settings", "sources", "spider"}
+PUBLIC = {"__init__", "addon", "errors", "items", "settings", "sources", "spider", "testing"}
 IMPURE = {"scrapy", "twisted", "psycopg", "aiohttp", "asyncio", "time", "random"}
 
 
@@ -25,7 +25,10 @@ IMPURE = {"scrapy", "twisted", "psycopg", "aiohttp", "asyncio", "time", "random"
         ("crawler/policy", IMPURE),
         ("crawler/parsers", IMPURE - {"time"}),
         ("crawler", set(PACKAGES[1:])),
-        ("spiders", {"psycopg"}),
+        # By their top-level names, they could get a user's packages in place of their neighbours.
+        ("spiders", {"psycopg", *PACKAGES[1:]}),
+        ("middlewares", set(PACKAGES[1:])),
+        ("pipelines", set(PACKAGES[1:])),
     ],
 )
 def test_imports(folder, forbidden):
