@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 
 STOP_POLL = 0.2
 KILL_PATIENCE = 5
+# Scrapy drains on SIGINT too, but a job that is still importing would answer it with a traceback.
+DRAIN = "TERM"
 # So that many sources with no spider do not hold up the rounds.
 MISS_BATCHES_PER_ROUND = 10
 
@@ -149,7 +151,7 @@ class Dispatcher:
         for job, node, cause in orders.cancel:
             level = logging.WARNING if cause.is_failure else logging.INFO
             logger.log(level, "%s is cancelled: %s", _name(job), cause.reason)
-            await self._signal(job, self._answering[node.name], node.jobs[job.id].project, "INT")
+            await self._signal(job, self._answering[node.name], node.jobs[job.id].project, DRAIN)
         for job, node in orders.kill:
             if holds_its_place(job, self._grace, brief.asked_at):
                 self._notices.say(job.id, f"{_name(job)} did not stop, and is killed")
@@ -234,7 +236,7 @@ class Dispatcher:
         logger.info("Stopping %s", counted(len(self._started), "job"))
         if not self._was_cut_off:
             with suppress(DatabaseUnavailable, psycopg.Error):
-                # A second SIGINT would cut short the drain that another dispatcher asked for.
+                # A second signal would cut short the drain that another dispatcher asked for.
                 self._signalled |= await self._store.run(fleet.note_cancelled, self._started, None)
         gone = await asyncio.gather(*(self._stop(*each, hurry) for each in self._started.values()))
         if not self._was_cut_off:
@@ -244,14 +246,14 @@ class Dispatcher:
 
     async def _stop(self, job: Job, client: NodeClient, hurry: asyncio.Event) -> bool:
         kill_at = time.monotonic() + self._grace.total_seconds()
-        sent = "INT" if job.id in self._signalled else None
+        sent = DRAIN if job.id in self._signalled else None
         try:
             while (listed := (await client.jobs()).get(job.id)) and listed.phase != Phase.FINISHED:
                 if hurry.is_set():
                     kill_at = min(kill_at, time.monotonic())
                 if time.monotonic() > kill_at + KILL_PATIENCE and sent == "KILL":
                     raise NodeError("it outlives SIGKILL")
-                wanted = "KILL" if time.monotonic() >= kill_at else "INT"
+                wanted = "KILL" if time.monotonic() >= kill_at else DRAIN
                 if wanted != sent:
                     await self._signal(job, client, listed.project, sent := wanted)
                 await asyncio.sleep(STOP_POLL)

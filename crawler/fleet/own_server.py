@@ -44,12 +44,14 @@ def main() -> None:
 
     threading.Thread(target=stop_with_dispatcher, daemon=True).start()
     services.startService()
+    # A supervisor may signal all our processes, and the dispatcher still needs us to stop the jobs.
+    reactor.callWhenRunning(signal.signal, signal.SIGTERM, lambda *_: None)
     reactor.run()
 
     jobs = psutil.Process().children()
     for job in jobs:
         with suppress(psutil.NoSuchProcess):
-            job.send_signal(signal.SIGINT)
+            job.terminate()
     psutil.wait_procs(jobs, terms["grace"])
     shutil.rmtree(terms["folder"], ignore_errors=True)
     # The group is this process and whatever is left of its jobs.

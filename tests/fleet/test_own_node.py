@@ -110,3 +110,24 @@ def test_once_says_why_a_job_failed(project):
     log = project.run("schedule", "--once", exits=1).stderr
     assert "revisit: default_sources of odd: it must be a list of URLs" in log
     assert log.endswith("revisit: 1 job failed\n")
+
+
+def test_stopping_is_quiet_while_a_job_starts_and_though_scrapyd_is_signalled_too(project):
+    (project.folder / "sitecustomize.py").write_text(
+        "import os, time\n"
+        "if 'SCRAPY_JOB' in os.environ:\n"
+        "    open('starting', 'w').close()\n"
+        "    time.sleep(99)\n"
+    )
+    project.add("http://127.0.0.1/")
+    schedule = project.start("schedule", *FAST)
+    eventually((project.folder / "starting").exists)
+    (server,) = psutil.Process(schedule.pid).children()
+
+    server.terminate()
+    schedule.terminate()
+
+    assert schedule.wait() == 0
+    assert [line for line in schedule.log().splitlines() if " INFO: " not in line] == []
+    assert project.count("jobs WHERE ended_at IS NOT NULL AND failure IS NULL") == 1
+    assert is_gone(server)
