@@ -1,7 +1,7 @@
 """A site of 1,000,000 URLs in 20 gzipped files, through `crawl sitemaps` with no delay.
 
 The second run finds nothing changed. For the third, one URL in each file has a new lastmod, so
-that every file is read and compared again.
+that every file is read again. The targets are for the full size, where start-up counts for little.
 """
 
 import gzip
@@ -11,6 +11,7 @@ from benchmarks.harness.lab import open_lab, parser, positive
 from benchmarks.harness.web import Exchange, Site, serving
 
 MOST_MEGABYTES = 400
+LEAST_SAVING = 3
 # Each run's name, and the edition of the site that it finds.
 RUNS = {"first": 0, "unchanged": 0, "one change in each file": 1}
 
@@ -56,7 +57,7 @@ def main() -> None:
     arguments.add_argument("--files", type=positive, default=20)
     arguments.add_argument("--urls", type=positive, default=50_000, help="in each file")
     options = arguments.parse_args()
-    total, rows, peak = options.files * options.urls, [], 0.0
+    total, rows, usages = options.files * options.urls, [], []
     with (
         open_lab(options) as lab,
         lab.store() as store,
@@ -78,8 +79,15 @@ def main() -> None:
             report.expect(f"{run}: URLs stored", stored, total)
             report.expect(f"{run}: URLs written", written, wanted)
             rows.append((run, stored, written, *report.usage_cells(usage)))
-            peak = max(peak, usage.megabytes)
+            usages.append(usage)
     report.table(("run", "stored", "written", *report.USAGE_COLUMNS), rows)
+    first, _, again = usages
+    for what, saving in (
+        ("CPU", first.cpu / again.cpu),
+        ("CPU with the database's", first.total_cpu / again.total_cpu),
+    ):
+        report.at_least(f"{what}, first read over one change in each", saving, LEAST_SAVING, "x")
+    peak = max(usage.megabytes for usage in usages)
     report.at_most("peak memory", round(peak), MOST_MEGABYTES, " MB")
 
 

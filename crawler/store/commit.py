@@ -15,6 +15,7 @@ from crawler.model.state import State
 from crawler.store import article_queue, pages, parts, records, streams
 from crawler.store.database import Connection
 from crawler.store.leases import Leases
+from crawler.store.listings import SiftedFile, lists_urls
 from crawler.store.rhythms import earlier_dates
 from crawler.store.tables import PAGES, rows_of
 from crawler.store.warnings import with_warnings
@@ -112,7 +113,13 @@ class Transaction:
         if not old:
             return now, receipts
         earlier = earlier_dates(connection, old)
-        made = {r: rows_of(r.source, r.records, backfill=r.backfill) for r in old}
+        listings = {r: SiftedFile.of(connection, r) for r in old if lists_urls(r)}
+        made = {
+            r: listings[r].rows()
+            if r in listings
+            else rows_of(r.source, r.records, backfill=r.backfill)
+            for r in old
+        }
         rows = {result: made[result][0] for result in old}
         for result in old:
             if isinstance(result, StreamResult) and result.listed:
@@ -132,6 +139,9 @@ class Transaction:
                 (r.item, r.first_seen, r.is_backfill) for r in rows[result] if r.first_seen
             )
             news = records.news_of(rows[result], made[result][1])
+            if listing := listings.get(result):
+                listing.save(connection, rows[result])
+                news = news._replace(records=news.records + len(listing.passed_over))
             if dates := earlier.get(result.source.id):
                 news = news._replace(earlier_dates=dates)
             decisions[result] = self._decide(state, result, news, now)

@@ -40,6 +40,8 @@ def quieten_dates(rows: Sequence[Row], changed: Mapping[Row, Difference], now: d
         ]
         moves = [DateMove(found.stored[at], found.stored_at, found.fetched[at]) for found in moved]
         dated = sum(1 for row in rows if row.values[at] and not row.is_new)
+        if moves:
+            dated += sum(1 for entry in rows[0].passed_over if getattr(entry, column))
         for found, meaning in zip(moved, meanings(moves, dated, now), strict=True):
             if meaning is Meaning.BUILD:
                 found.stored[at] = found.fetched[at]

@@ -39,8 +39,11 @@ _SAVE = """
             read_at = CASE WHEN %(unchanged)s THEN old.read_at ELSE now() END"""
 
 _FORGET = """
+    WITH stale AS (
+        DELETE FROM listings WHERE source_id = %(source)s AND compared_at < now() - %(trusted)s)
     DELETE FROM parts
-    WHERE source_id = %s AND (last_error IS NOT NULL OR fetched_at < now() - 2 * %s)"""
+    WHERE source_id = %(source)s
+      AND (last_error IS NOT NULL OR fetched_at < now() - 2 * %(trusted)s)"""
 
 
 class KnownPart(NamedTuple):
@@ -75,4 +78,4 @@ def save(connection: Connection, source_id: int, parts: Iterable[PartState]) -> 
 
 
 def forget_old(connection: Connection, source_id: int) -> None:
-    connection.execute(_FORGET, [source_id, TRUSTED_FOR])
+    connection.execute(_FORGET, {"source": source_id, "trusted": TRUSTED_FOR})

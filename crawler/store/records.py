@@ -66,6 +66,7 @@ class Row:
     v1_values: Values | None = None
     # Set by `write`.
     is_new: bool = False
+    differs: bool = False
     first_seen: datetime | None = None
     # Set for `reconcile`: the stored record is in format version 1.
     meets_v1: bool = False
@@ -74,6 +75,8 @@ class Row:
     # Of a page, as in `PageVersion`.
     masked: str | None = None
     reading: Any = None
+    # Of a sitemap's URL: the entries of its file that are as they were, and so have no rows.
+    passed_over: Sequence[Any] = ()
 
     @property
     def is_backfill(self) -> bool:
@@ -160,6 +163,7 @@ def _compare(connection: Connection, table: Table, rows: Sequence[Row], now: dat
         digest, first_seen, *rest = stored.get((row.source_id, row.key), (None, now))
         row.is_new = digest is None
         is_same = digest == row.digest and tuple(rest) == row.values[digested:]
+        row.differs = not (is_same or row.is_new)
         row.first_seen = None if is_same else first_seen
 
 

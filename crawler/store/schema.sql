@@ -153,7 +153,9 @@ CREATE TABLE sites (
     ready_for      text[],
     cooldown_until timestamptz,
     -- Until then, articles leave the site to its due sources.
-    yielded_until  timestamptz
+    yielded_until  timestamptz,
+    -- Until then, a job waits to send it a request, and the job that holds it is to take turns.
+    wanted_until   timestamptz
 );
 
 -- One row for each outcome of a visit.
@@ -204,6 +206,17 @@ CREATE TABLE parts (
     PRIMARY KEY (source_id, key)
 );
 CREATE INDEX parts_by_key ON parts (key);
+
+-- What each sitemap file listed when it was last read, so that only the rest is looked up.
+CREATE TABLE listings (
+    source_id   bigint NOT NULL REFERENCES sources ON DELETE CASCADE,
+    key         bytea NOT NULL,
+    -- Eight bytes for each entry that agreed with its row of `urls`.
+    marks       bytea NOT NULL,
+    -- When all its entries were last compared with their rows.
+    compared_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (source_id, key)
+);
 
 -- The WebSub subscription of each feed. A feed that names no hub has a row without one.
 CREATE TABLE websub (
@@ -601,7 +614,10 @@ CREATE TABLE workers (
     stall_reason     text,
     job              text,
     error            text,
-    committed_at     timestamptz
+    committed_at     timestamptz,
+    -- Of a job: its node's cores, and how busy it is, from 0 to 1.
+    cores            integer,
+    load             real
 );
 CREATE INDEX workers_of_job ON workers (job) WHERE job IS NOT NULL;
 CREATE INDEX workers_of_spider ON workers (spider, started_at);

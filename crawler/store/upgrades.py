@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from crawler.policy.upgrades import NOT_SKELETON, are_same_bytes, fingerprints, is_reread, skeleton
 from crawler.store.database import Connection
 from crawler.store.records import Row, Values, key_of
+from crawler.util.text import storable
 
 # Where the fields that version 1 did not have begin, among an entry's values.
 _METADATA = 9
@@ -84,12 +85,13 @@ def follow_rereadings(connection: Connection, rows: Sequence[Row]) -> bool:
 def _moves(connection: Connection, table: str, rows: list[Row]) -> list[tuple[bytes, int, bytes]]:
     link = rows[0].table.columns.index("url")
     unknown = {row: row.values[link] or "" for row in rows if row.is_new}
-    if table == "urls" and len(unknown) < len(rows):
+    passed_over = [entry.url for entry in rows[0].passed_over if not str(entry.url).isascii()]
+    if table == "urls" and (passed_over or len(unknown) < len(rows)):
         # The file is in the encoding that it was stored in, which spares a search of a large site.
         unknown = {row: url for row, url in unknown.items() if "\ufffd" in url}
     if not unknown:
         return []
-    taken = {row.key for row in rows}
+    taken = {row.key for row in rows} | {key_of(storable(str(url))) for url in passed_over}
     wanted = [rows[0].source_id, _UNSTEADY[table], NOT_SKELETON, [*map(skeleton, unknown.values())]]
     gone: dict[bytes, dict[bytes, Values]] = defaultdict(dict)
     query = _OLD_URLS if table == "urls" else _OLD_ENTRIES

@@ -112,14 +112,15 @@ def test_once_says_why_a_job_failed(project):
     assert log.endswith("revisit: 1 job failed\n")
 
 
-def test_stopping_is_quiet_while_a_job_starts_and_though_scrapyd_is_signalled_too(project):
-    (project.folder / "sitecustomize.py").write_text(
-        "import os, time\n"
-        "if 'SCRAPY_JOB' in os.environ:\n"
+def test_stopping_is_quiet_while_a_job_starts_and_if_scrapyd_is_signalled_too(project, web):
+    project.environment["SCRAPY_SETTINGS_MODULE"] = "slow_settings"
+    (project.folder / "slow_settings.py").write_text(
+        "import sys, time\nfrom tests.support.settings import *\n"
+        "if 'crawl' in sys.argv:\n"
         "    open('starting', 'w').close()\n"
         "    time.sleep(99)\n"
     )
-    project.add("http://127.0.0.1/")
+    project.add(web.url(rss(1)))
     schedule = project.start("schedule", *FAST)
     eventually((project.folder / "starting").exists)
     (server,) = psutil.Process(schedule.pid).children()

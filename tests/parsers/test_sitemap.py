@@ -2,6 +2,8 @@ import gzip
 import re
 import tracemalloc
 from datetime import UTC, datetime
+from itertools import product
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -335,3 +337,58 @@ def test_any_bytes(body, at, dropped, noise):
 @given(st.sampled_from(FRAMES), st.lists(st.sampled_from(PIECES), max_size=30))
 def test_any_markup(frame, pieces):
     check(frame.format("".join(pieces)).encode("utf-8", "surrogatepass"))
+
+
+LOCATIONS = [
+    *(
+        A,
+        B,
+        f" {A}\n",
+        f"{A}?a=1&amp;amp;b=2",
+        f"{A}/é x",
+        "/relative",
+        "None",
+        "",
+        "HTTP://a.test/",
+    ),
+    *(f"http://a.test:{port}/" for port in (0, 80, "080", 64999, 65535, 65536)),
+    *(f"<![CDATA[{A}]]>", f"{A}<!-- </url> -->", f"{A}/{'x' * 2000}", f"{A}/{'x' * 70_000}"),
+]
+LASTMODS = [
+    *("2024-03-05", "2024-03-05T01:02:03Z", "2024-03-05T01:02:03.456-05:30", " 2024-03 ", ""),
+    *("2024-02-30T01:02:03Z", "2024-03-05T24:00:00Z", "2024-03-05T01:02:03+15:00", "soon"),
+]
+FIELDS = [
+    *(f"<lastmod>{lastmod}</lastmod>" for lastmod in LASTMODS),
+    *("\n  ", "<priority>0.5</priority>", "<changefreq>daily</changefreq>", f"<loc>{B}</loc>"),
+    *(f'<xhtml:link href="{B}"/>', f"<image:image><image:loc>{B}/i</image:loc></image:image>"),
+    *("<image:image></image:image>", "<image:image>", "<news:news><news:title>T</news:title>"),
+]
+BETWEEN = ["\n", f"<!-- {entry(B)} -->", "<url>", "</urlset>", "<sitemapindex>", "<s:urlset>"]
+ENTRIES = st.builds(
+    entry, st.sampled_from(LOCATIONS), st.lists(st.sampled_from(FIELDS), max_size=3).map("".join)
+)
+
+
+def assert_read_alike_by_tags(*pieces):
+    body = urlset(*pieces, entry(A)).encode()
+    with patch.object(xml_sitemap, "_USUAL_ENTRY", re.compile(b"(?!)")):
+        by_tags = parse_sitemap(body, A)
+    assert parse_sitemap(body, A) == by_tags
+
+
+def test_usual_entries_are_read_as_their_tags_would_be():
+    for location, field in product(LOCATIONS, FIELDS):
+        assert_read_alike_by_tags(entry(location, field))
+
+
+@given(st.lists(ENTRIES | st.sampled_from(BETWEEN), max_size=6))
+def test_usual_entries_are_read_alike_among_others(pieces):
+    assert_read_alike_by_tags(*pieces)
+
+
+def test_usual_entries_are_not_read_tag_by_tag(monkeypatch):
+    monkeypatch.setattr(xml_sitemap, "MAX_TAGS", 3)
+    more = "\n<lastmod>2024-03-05</lastmod>\n<priority>1</priority>\n"
+    urls = parse_sitemap(urlset(entry(A, more), entry(B)).encode(), A).urls
+    assert [(each.url, each.lastmod) for each in urls] == [(A, DAY), (B, None)]

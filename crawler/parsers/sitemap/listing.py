@@ -35,8 +35,18 @@ class SitemapBuilder:
         news_title: str | None = None,
         news_date: datetime | None = None,
     ) -> None:
-        if not (url := self._usable(location)):
-            return
+        if url := self._usable(location):
+            self.add_clean_url(url, lastmod, news_title, news_date)
+
+    def add_clean_url(
+        self,
+        url: str,
+        lastmod: datetime | None,
+        news_title: str | None = None,
+        news_date: datetime | None = None,
+    ) -> None:
+        """For one that is absolute and usable as it stands."""
+        self._count_entry(url)
         if known := self._urls.get(url):
             known.lastmod = _latest(known.lastmod, lastmod)
             known.news_title = known.news_title or news_title
@@ -48,6 +58,7 @@ class SitemapBuilder:
 
     def add_child(self, location: str, lastmod: datetime | None) -> None:
         if url := self._usable(location):
+            self._count_entry(url)
             known = self._children.get(url)
             self._children[url] = Child(url, _latest(known.lastmod if known else None, lastmod))
 
@@ -78,16 +89,15 @@ class SitemapBuilder:
         if not url or len(url) > MAX_FIELD_BYTES:
             self.add_unusable(location)
             return None
-        self._count_entry()
-        self._characters += len(url)
-        if self._characters > MAX_URL_CHARACTERS:
-            raise SitemapTooLarge(f"its URLs add up to over {MAX_URL_CHARACTERS:,} characters")
         return url
 
-    def _count_entry(self) -> None:
+    def _count_entry(self, url: str = "") -> None:
         self._entries += 1
         if self._entries > MAX_ENTRIES:
             raise SitemapTooLarge(f"over the limit of {MAX_ENTRIES:,} entries in one file")
+        self._characters += len(url)
+        if self._characters > MAX_URL_CHARACTERS:
+            raise SitemapTooLarge(f"its URLs add up to over {MAX_URL_CHARACTERS:,} characters")
 
 
 def _latest(first: datetime | None, second: datetime | None) -> datetime | None:

@@ -4,6 +4,8 @@ A sitemap is flat, so no tree is needed, and broken XML takes the same path as w
 """
 
 import re
+from datetime import UTC, datetime
+from itertools import count
 
 from crawler.parsers.dates import parse_w3c_date
 from crawler.parsers.sitemap.listing import MAX_FIELD_BYTES, SitemapBuilder
@@ -27,6 +29,26 @@ _TAG = re.compile(
     % (_TEXT, _TEXT),
     re.S,
 )
+# A whole entry as nearly all are written, which takes one match where its tags would take four.
+_ASIDE = rb"""(?>\s++
+    | <changefreq>[^<]*+</changefreq> | <priority>[^<]*+</priority> | <xhtml:link\s[^<>]*/>
+    | <image:image>\s*+
+      (?><image:(?:loc|title|caption)>[^<]*+</image:(?:loc|title|caption)>\s*+)*+
+      </image:image>)*+"""
+# These two need no cleaning and no further check.
+_CLEAN_URL = (
+    rb"https?://[A-Za-z0-9.-]{1,255}+(?::(?:[1-5]\d|6[0-4]|[1-9])\d{0,3})?/[!-%'-;=-~]{0,2000}+"
+)
+_CLEAN_TIME = (
+    rb"20\d\d-\d\d-\d\dT(?!24)\d\d:\d\d:[0-5]\d(?:\.\d{3})?(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d)"
+)
+_USUAL_ENTRY = re.compile(
+    rb"""<url>\s*+ <loc>(?:(%s)|([^<]{0,%d}+))</loc> %s
+         (?:<lastmod>(?:(%s)|([^<]*+))</lastmod> %s)?
+         </url>\s*+(?=<url>|</urlset>)"""
+    % (_CLEAN_URL, MAX_FIELD_BYTES, _ASIDE, _CLEAN_TIME, _ASIDE),
+    re.X,
+)
 _VERBATIM = re.compile(rf"({_CDATA.decode()})|{_COMMENT.decode()}", re.S)
 _WRAP = re.compile(r"\n\s*+")
 _ROOTS = frozenset(name.encode() for name in ROOTS)
@@ -40,9 +62,17 @@ def read_xml_sitemap(body: bytes, root_start: int, listing: SitemapBuilder) -> N
     fields: dict[bytes, bytes] = {}
     entry = extension = own_prefix = b""
     in_index = is_open = False
-    for count, tag in enumerate(_TAG.finditer(body, root_start)):
-        if count > MAX_TAGS:
+    at = root_start
+    for matches in count():
+        usual = None if entry or in_index or own_prefix else _USUAL_ENTRY.match(body, at)
+        if not (tag := usual or _TAG.search(body, at)):
+            break
+        if matches > MAX_TAGS:
             raise SitemapTooLarge(f"over the limit of {MAX_TAGS:,} XML tags")
+        at = tag.end()
+        if usual:
+            _add_usual(usual, listing)
+            continue
         closing, prefix, name, attributes, text, end_tag = tag.groups(b"")
         name = name.lower()
         if name in _ROOTS:
@@ -79,6 +109,15 @@ def read_xml_sitemap(body: bytes, root_start: int, listing: SitemapBuilder) -> N
     listing.cut_off = is_open or bool(entry)
 
 
+def _add_usual(entry: re.Match[bytes], listing: SitemapBuilder) -> None:
+    clean_url, location, clean_time, date = entry.groups()
+    lastmod = _moment(clean_time) if clean_time else _date(date) if date else None
+    if clean_url:
+        listing.add_clean_url(clean_url.decode(), lastmod)
+    else:
+        listing.add_url(_url(location), lastmod)
+
+
 def _add(entry: bytes, fields: dict[bytes, bytes], listing: SitemapBuilder) -> None:
     if not entry:
         return
@@ -86,19 +125,33 @@ def _add(entry: bytes, fields: dict[bytes, bytes], listing: SitemapBuilder) -> N
     if len(location) > MAX_FIELD_BYTES:
         listing.add_unusable(location[:200].decode(errors="ignore"))
         return
-    # A location in CDATA is often escaped as well.
-    url = _value(location).replace("&amp;", "&")
-    if "\n" in url:
-        url = _WRAP.sub("", url)
-    lastmod = parse_w3c_date(_value(fields[b"lastmod"])) if b"lastmod" in fields else None
+    url = _url(location)
+    lastmod = _date(fields[b"lastmod"]) if b"lastmod" in fields else None
     if entry == b"sitemap":
         listing.add_child(url, lastmod)
     elif fields.keys().isdisjoint(_NEWS_FIELDS):
         listing.add_url(url, lastmod)
     else:
         title = one_line(unescape(_value(fields.get(b"title", b""))))
-        published = parse_w3c_date(_value(fields.get(b"publication_date", b"")))
+        published = _date(fields.get(b"publication_date", b""))
         listing.add_url(url, lastmod, title, published)
+
+
+def _moment(clean_time: bytes) -> datetime | None:
+    try:
+        return datetime.fromisoformat(clean_time.decode()).astimezone(UTC)
+    except ValueError:
+        return _date(clean_time)
+
+
+def _date(written: bytes) -> datetime | None:
+    return parse_w3c_date(_value(written))
+
+
+def _url(location: bytes) -> str:
+    # A location in CDATA is often escaped as well.
+    url = _value(location).replace("&amp;", "&")
+    return _WRAP.sub("", url) if "\n" in url else url
 
 
 def _value(written: bytes) -> str:
