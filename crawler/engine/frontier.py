@@ -6,6 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Collection
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import psycopg
 
@@ -16,6 +17,9 @@ from crawler.store.database import ConnectionLost, describe
 from crawler.store.leases import Claim
 from crawler.store.sources import still_enabled
 
+if TYPE_CHECKING:
+    from crawler.engine.site_turns import SiteTurns
+
 logger = logging.getLogger(__name__)
 
 POLL_INTERVAL = 1
@@ -25,6 +29,9 @@ NOTHING = Claim([], {}, more=False)
 
 class Frontier(ABC):
     """A subclass says which sources to claim."""
+
+    # Only jobs take turns at sites.
+    turns: "SiteTurns | None" = None
 
     def __init__(self, worker: Worker) -> None:
         self._worker = worker

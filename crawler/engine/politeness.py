@@ -65,7 +65,8 @@ class Politeness:
         wait = self._ready_at.get(site, 0) - now
         if mid_visit and wait > 0:
             longest = max(self.own_pace(site).delay, LONGEST_HOLD)
-            if site in self._started_at:
+            # A shorter wait may be for another worker's request, which came after our own.
+            if site in self._started_at and (wait > longest or self.pace(site).delay > longest):
                 wait = min(wait, self._started_at[site] + longest - now)
             elif wait > longest:
                 wait = 0

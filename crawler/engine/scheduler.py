@@ -9,7 +9,7 @@ import heapq
 import time
 from collections import Counter, OrderedDict
 from itertools import count
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
@@ -25,11 +25,20 @@ from crawler.policy.claims import LONGEST_HOLD
 from crawler.policy.traffic import Traffic
 from crawler.util.urls import site_of
 
+if TYPE_CHECKING:
+    from crawler.engine.site_turns import SiteTurns
+
 
 class SiteScheduler(BaseScheduler):
     def __init__(
-        self, engine: Engine, politeness: Politeness, traffic: Traffic, render_slots: int
+        self,
+        engine: Engine,
+        politeness: Politeness,
+        traffic: Traffic,
+        render_slots: int,
+        turns: "SiteTurns | None" = None,
     ) -> None:
+        self._turns = turns
         self._engine = engine
         self._politeness = politeness
         self._traffic = traffic
@@ -48,9 +57,12 @@ class SiteScheduler(BaseScheduler):
         wiring, downloader = Wiring.from_crawler(crawler), crawler.engine.downloader
         if not isinstance(downloader, Downloader):
             raise RevisitError("a SourceSpider needs its own downloader: do not set DOWNLOADER")
+        turns = wiring.work.frontier.turns if wiring.work else None
         scheduler = cls(
-            wiring.engine, wiring.politeness, wiring.traffic, wiring.config.render_slots
+            wiring.engine, wiring.politeness, wiring.traffic, wiring.config.render_slots, turns
         )
+        if turns:
+            turns.queues = scheduler
         downloader.on_leaving = scheduler._note_finished
         return scheduler
 
@@ -60,6 +72,16 @@ class SiteScheduler(BaseScheduler):
 
     def has_pending_requests(self) -> bool:
         return bool(self._queues)
+
+    def has_queued(self, site: str) -> bool:
+        return site in self._queues
+
+    def is_asking(self, site: str) -> bool:
+        return site in self._busy
+
+    def look_again(self, site: str) -> None:
+        self._open_if_allowed(site)
+        self._engine.wake()
 
     def enqueue_request(self, request: Request) -> bool:
         leg = leg_of(request)
@@ -121,6 +143,8 @@ class SiteScheduler(BaseScheduler):
             return False
         if self._rest_before_next(site):
             return True
+        if self._turns and not self._turns.allows(site):
+            return False
         request = self._queues[site][0][-1]
         if self._busy[site] >= self._politeness.pace(site).concurrency:
             return False
@@ -145,8 +169,7 @@ class SiteScheduler(BaseScheduler):
 
     def _wake(self, site: str) -> None:
         del self._timers[site]
-        self._open_if_allowed(site)
-        self._engine.wake()
+        self.look_again(site)
 
 
 def _rank(leg: Leg | None) -> float:

@@ -1,8 +1,12 @@
 """Claims due sources together with their sites, a few from each."""
 
+import heapq
+import math
 import time
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 
 from crawler.engine.frontier import NOTHING, POLL_INTERVAL, Frontier
 from crawler.engine.outages import Outages
@@ -21,6 +25,8 @@ OUTAGE_CLAIM, OUTAGE_INTERVAL = 4, 5
 # After holding a site for one lease, a worker leaves it free for this long, so that other
 # spiders get their turn.
 SITE_PAUSE = 2 * POLL_INTERVAL
+# Long enough for other jobs to take the sites that were given up, and to show it in their loads.
+GIVING_INTERVAL = 5 * POLL_INTERVAL
 
 
 class SiteFrontier(Frontier):
@@ -39,6 +45,13 @@ class SiteFrontier(Frontier):
         self._full_sites: set[str] = set()
         self._wanted: set[str] = set()
         self._was_full = False
+        self._next_round = self._next_giving = 0.0
+        if worker.job:
+            from crawler.engine.siblings import Siblings
+            from crawler.engine.site_turns import SiteTurns
+
+            self._siblings = Siblings(worker, self._store, self._capacity)
+            self.turns = SiteTurns(worker, self._store, politeness, self._room_freed.set)
 
     @property
     def may_claim(self) -> int:
@@ -66,7 +79,14 @@ class SiteFrontier(Frontier):
         return now - self._held_since.get(site, now) > self._worker.config.lease
 
     async def _claim(self) -> Claim:
+        if self.turns and time.monotonic() >= self._next_round:
+            self._next_round = time.monotonic() + POLL_INTERVAL
+            await self.turns.begin_round(self._held_by_site)
+            await self._siblings.tell_load(len(self._held))
+            await self._give_up_sites()
         await self._leave_sites()
+        if self.turns and not self._closed:
+            await self.turns.borrow()
         self._was_full = len(self._held) >= self._capacity
         room = min(self._capacity - len(self._held), self.may_claim, LARGEST_CLAIM)
         if room <= 0 or self._closed:
@@ -78,6 +98,8 @@ class SiteFrontier(Frontier):
             room, self._next_outage_claim = min(room, OUTAGE_CLAIM), now + OUTAGE_INTERVAL
         self._paused_until = {site: at for site, at in self._paused_until.items() if at > now}
         self._full_sites = {*filter(self._is_full, self._held_by_site), *self._paused_until}
+        if self.turns:
+            self._full_sites |= self.turns.lent
         held = self._held_by_site.copy()
         claim = await self._store.run(
             self._worker.leases.claim,
@@ -98,7 +120,24 @@ class SiteFrontier(Frontier):
             if site not in self._politeness.unsaved:
                 # The store knows of no cooldown, so `retry` has lifted any that we remember.
                 self._politeness.end_cooldown(site)
+        if self.turns:
+            self.turns.leased(claim.ready_in)
+            if not (claim.sources or claim.waits or self._held):
+                return replace(claim, waits=await self._siblings.may_give_sites())
         return claim
+
+    async def _give_up_sites(self) -> None:
+        """Ends the turn of some, if we are full and another job of the spider has room."""
+        now = time.monotonic()
+        if now < self._next_giving:
+            return
+        staying = [site for site in self._held_since if not self._has_had_its_turn(site)]
+        if owed := await self._siblings.sites_owed(len(staying)):
+            self._next_giving = now + GIVING_INTERVAL
+            # Those with the fewest sources are free soonest. Some have gone in the meantime.
+            still_held = filter(self._held_since.__contains__, staying)
+            for site in heapq.nsmallest(owed, still_held, key=self._held_by_site.__getitem__):
+                self._held_since[site] = -math.inf
 
     async def _has_more(self) -> bool:
         backlog = await self._store.run(self._worker.leases.backlog)
@@ -108,13 +147,14 @@ class SiteFrontier(Frontier):
         pace = self._politeness.pace(site)
         return site_share(pace.concurrency, pace.delay)
 
+    def _sites_to_keep(self) -> Collection[str]:
+        return self.turns.to_keep(self._held_by_site) if self.turns else self._held_by_site
+
     async def _leave_sites(self) -> None:
         politeness = self._politeness
-        saving = {
-            s
-            for s in politeness.unsaved
-            if s not in self._held_by_site or politeness.cooling_for(s)
-        }
+        # A claim that was under way at the close still adds its sites to those held.
+        kept = () if self._closed else self._sites_to_keep()
+        saving = {s for s in politeness.unsaved if s not in kept or politeness.cooling_for(s)}
         politeness.unsaved -= saving
         times = [
             SiteTimes(
@@ -129,7 +169,7 @@ class SiteFrontier(Frontier):
             await self._store.run(
                 self._worker.leases.leave_sites,
                 [each for each in times if each.ready_in or each.cooling_for],
-                keep=list(self._held_by_site),
+                keep=list(kept),
             )
         except BaseException:
             politeness.unsaved |= saving
@@ -148,7 +188,6 @@ class SiteFrontier(Frontier):
         self._wanted = await self._store.run(wanted_sites, long_held) if long_held else set()
 
     async def _release(self) -> None:
-        self._held_by_site.clear()
         await super()._release()
         await self._leave_sites()
 

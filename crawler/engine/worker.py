@@ -184,7 +184,7 @@ class Worker:
                 connection, spider.name, self.config.heartbeat_interval
             )
             if self.job:
-                fleet.note_job(connection, worker, self.job)
+                fleet.note_job(connection, worker, self.job, self.config.cores)
             self._last_registered = worker
         self.started_at, self._started_by_our_clock = started_at, time.monotonic()
         self._leases = self._new_leases(

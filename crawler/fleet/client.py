@@ -34,8 +34,13 @@ class Refused(NodeError):
 
 class NodeClient:
     def __init__(
-        self, session: aiohttp.ClientSession, target: Target, patience: float = PATIENCE
+        self,
+        session: aiohttp.ClientSession,
+        target: Target,
+        patience: float = PATIENCE,
+        cores: int | None = None,
     ) -> None:
+        self._cores = cores
         self.url = target.url
         # What is wrong with the build of a node that answers, as of the last survey.
         self.complaint: str | None = None
@@ -57,7 +62,9 @@ class NodeClient:
             name = one_line(f"{self.url} ({listing['node_name']})")
         except (LookupError, TypeError):
             raise NodeError(_NOT_SCRAPYD) from None
-        return Node(name=name, jobs=jobs, build=build, spiders=frozenset(spiders))
+        return Node(
+            name=name, jobs=jobs, build=build, spiders=frozenset(spiders), cores=self._cores
+        )
 
     async def jobs(self) -> dict[str, Listed]:
         try:

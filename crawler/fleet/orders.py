@@ -6,12 +6,13 @@ So two dispatchers never both start or cancel a job, and a slow node holds up ne
 
 import secrets
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from crawler.model.article import ARTICLES_SPIDER
-from crawler.policy import dispatch, jobs
+from crawler.policy import dispatch, jobs, scaling
+from crawler.policy.dispatch import Placement
 from crawler.policy.jobs import Cancellation, Ending, Job, Node
 from crawler.store import fleet
 from crawler.store.database import Connection
@@ -59,12 +60,13 @@ def decide(connection: Connection, brief: Brief) -> Orders:
         for node in brief.nodes:
             fleet.note_listed(connection, node, spiders, brief.asked_at)
         _end(connection, brief, orders, now)
-        _cancel(connection, brief, orders, spiders, now)
-        for spider in filter(brief.allows, spiders):
-            most = dispatch.SOURCES_PER_JOB * len(brief.nodes)
-            wanted = dispatch.jobs_wanted(spider, fleet.waiting_sources(connection, spider, most))
-            wanted = wanted or int(fleet.lacks_a_successor(connection, spider))
-            _start(connection, brief, orders, spider, wanted, brief.nodes, now)
+        nodes = {s: _with_cores(connection, brief, s) for s in filter(brief.allows, spiders)}
+        wanted = {s: _jobs_wanted(connection, orders, s, nodes[s]) for s in nodes}
+        _cancel(connection, brief, orders, spiders, wanted, now)
+        # Every spider gets its first jobs before any gets the cores that are left.
+        for start in (_start, _start_more):
+            for spider in wanted:
+                start(connection, brief, orders, spider, wanted[spider], nodes[spider], now)
         _greet_new_builds(connection, brief, orders, spiders, now)
         if any(node.build is not None for node in brief.nodes):
             missing = set(spiders).difference(*(node.spiders for node in brief.nodes))
@@ -83,10 +85,34 @@ def _end(connection: Connection, brief: Brief, orders: Orders, now: datetime) ->
             orders.open.append(replace(job, node=node.name) if node else job)
 
 
+def _with_cores(connection: Connection, brief: Brief, spider: str) -> list[Node]:
+    return [
+        replace(node, cores=node.cores or fleet.cores_of(connection, node.name, spider))
+        for node in brief.nodes
+    ]
+
+
+def _jobs_wanted(connection: Connection, orders: Orders, spider: str, nodes: Sequence[Node]) -> int:
+    most = dispatch.SOURCES_PER_JOB * sum(node.cores or 1 for node in nodes)
+    running = sum(job.spider == spider for job in orders.open)
+    wanted = dispatch.jobs_wanted(spider, fleet.waiting_sources(connection, spider, most), running)
+    if wanted > max(running, 1):
+        # One worker holds a site at a time, so more workers than sites would only stand by.
+        wanted = max(fleet.open_sites(connection, spider, wanted), 1)
+    return wanted or int(fleet.lacks_a_successor(connection, spider))
+
+
 def _cancel(
-    connection: Connection, brief: Brief, orders: Orders, spiders: Sequence[str], now: datetime
+    connection: Connection,
+    brief: Brief,
+    orders: Orders,
+    spiders: Sequence[str],
+    wanted: Mapping[str, int],
+    now: datetime,
 ) -> None:
-    surplus = dispatch.surplus_readers(orders.open, spiders)
+    surplus = {} if brief.once else scaling.surplus_workers(_live(brief, orders, now), wanted, now)
+    for id_ in dispatch.surplus_readers(orders.open, spiders):
+        surplus[id_] = Cancellation("it has no stream to read", is_failure=False)
     for job in orders.open:
         node = jobs.node_of(job, brief.nodes)
         if not node or job.id not in node.jobs:
@@ -95,10 +121,7 @@ def _cancel(
             if jobs.is_overdue(job, brief.grace, now):
                 orders.kill.append((job, node))
             continue
-        cause = jobs.cancellation(job, node, brief.nodes, now)
-        if not cause and job.id in surplus:
-            cause = Cancellation("it has no stream to read", is_failure=False)
-        if cause:
+        if cause := jobs.cancellation(job, node, brief.nodes, now) or surplus.get(job.id):
             fleet.note_cancelled(connection, [job.id], cause.reason if cause.is_failure else None)
             orders.cancel.append((job, node, cause))
 
@@ -113,21 +136,67 @@ def _start(
     now: datetime,
 ) -> None:
     """Bring the spider up to `wanted` jobs, with one at most on each node."""
-    live = [
-        job for job in orders.open if jobs.holds_its_place(job, brief.grace, now)
-    ] + orders.start
+    live = _live(brief, orders, now)
     taken = [job.node for job in live if job.spider == spider]
     if wanted <= len(taken) or not brief.allows(spider):
         return
     free = [node for node in nodes if node.name not in (*taken, *brief.passed_over)]
-    for placement in dispatch.place(
+    ready = _ready(connection, brief, spider, free, live, now)
+    _reserve(connection, brief, orders, spider, ready[: wanted - len(taken)], now)
+
+
+def _start_more(
+    connection: Connection,
+    brief: Brief,
+    orders: Orders,
+    spider: str,
+    wanted: int,
+    nodes: Sequence[Node],
+    now: datetime,
+) -> None:
+    """Bring the spider up to `wanted` jobs, on cores that are free."""
+    live = _live(brief, orders, now)
+    if (missing := wanted - sum(job.spider == spider for job in live)) > 0:
+        nodes = [node for node in nodes if node.name not in brief.passed_over]
+        ready = _ready(connection, brief, spider, nodes, live, now)
+        more = scaling.place_more(missing, ready, live, fleet.free_connections(connection))
+        _reserve(connection, brief, orders, spider, more, now)
+
+
+def _live(brief: Brief, orders: Orders, now: datetime) -> list[Job]:
+    return [
+        job for job in orders.open if jobs.holds_its_place(job, brief.grace, now)
+    ] + orders.start
+
+
+def _ready(
+    connection: Connection,
+    brief: Brief,
+    spider: str,
+    nodes: Sequence[Node],
+    live: Sequence[Job],
+    now: datetime,
+) -> list[Placement]:
+    """Those of `nodes` that may take a job of the spider, the best first."""
+    return dispatch.place(
         spider,
-        wanted - len(taken),
-        free,
-        fleet.last_jobs(connection, spider, free),
+        len(nodes),
+        nodes,
+        fleet.last_jobs(connection, spider, nodes),
         load=Counter(job.node for job in live),
         now=None if brief.once else now,
-    ):
+    )
+
+
+def _reserve(
+    connection: Connection,
+    brief: Brief,
+    orders: Orders,
+    spider: str,
+    placements: Sequence[Placement],
+    now: datetime,
+) -> None:
+    for placement in placements:
         job = Job(
             id=brief.id_prefix + secrets.token_hex(6),
             node=placement.node.name,

@@ -23,7 +23,7 @@ from crawler.fleet.targets import PROJECT
 from crawler.util.logs import say
 
 SERVICES = {"schedule", "cancel", "listjobs", "listprojects", "listversions", "listspiders"}
-# The dispatcher starts one job for each spider, and none should wait for another.
+# The dispatcher decides how many jobs run, and none should wait for another.
 MOST_JOBS = 256
 
 

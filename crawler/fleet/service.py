@@ -98,7 +98,9 @@ class Service:
             own_node = None
             if not clients:
                 own_node = stack.enter_context(closing(OwnNode(self._settings, self._grace)))
-                clients = [NodeClient(session, own_node.target, LISTING_PATIENCE)]
+                clients = [
+                    NodeClient(session, own_node.target, LISTING_PATIENCE, self._config.cores)
+                ]
             dispatcher = Dispatcher(
                 store,
                 clients,

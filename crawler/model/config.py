@@ -14,6 +14,7 @@ from scrapy.settings import BaseSettings
 
 from crawler.errors import RevisitError
 from crawler.util.addresses import Network
+from crawler.util.cores import usable_cores
 from crawler.util.proxies import ProxyRules, ProxyServer, parse_proxy
 from crawler.util.times import DAY, LONGEST_DURATION, MINUTE
 
@@ -52,6 +53,7 @@ class Config:
     allowed_networks: tuple[Network, ...]
     heartbeat_interval: float
     lease: float
+    cores: int
     websub_url: str | None
 
     @classmethod
@@ -91,6 +93,7 @@ class Config:
             ),
             heartbeat_interval=seconds("CRAWL_HEARTBEAT_INTERVAL"),
             lease=seconds("CRAWL_LEASE"),
+            cores=_cores(settings["CRAWL_CORES"]),
             websub_url=_websub_url(settings["CRAWL_WEBSUB_URL"]),
         )
 
@@ -143,6 +146,10 @@ def flag(name: str, value: object) -> bool:
     if text not in {"true", "yes", "on", "1", "false", "no", "off", "0"}:
         raise RevisitError(f"{name} must be true or false, not {value!r}")
     return text in {"true", "yes", "on", "1"}
+
+
+def _cores(value: object) -> int:
+    return usable_cores() if value in (None, "") else whole_number("CRAWL_CORES", value)
 
 
 def _days(name: str, value: object) -> float | None:

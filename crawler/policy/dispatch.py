@@ -35,9 +35,15 @@ class Placement:
     strikes: int
 
 
-def jobs_wanted(spider: str, waiting: int) -> int:
-    """For a spider with enabled sources, `waiting` of them due and unattended."""
-    return 1 if spider in STREAM_SPIDERS else math.ceil(waiting / SOURCES_PER_JOB)
+def jobs_wanted(spider: str, waiting: int, running: int = 0) -> int:
+    """For a spider with enabled sources, `waiting` of them due and unattended.
+
+    Running jobs at most double in a round, since a backlog may be waiting for its sites' delays.
+    """
+    if spider in STREAM_SPIDERS:
+        return 1
+    wanted = math.ceil(waiting / SOURCES_PER_JOB)
+    return min(wanted, 2 * running) if running else wanted
 
 
 def surplus_readers(jobs: Sequence[Job], spiders_with_sources: Collection[str]) -> set[str]:

@@ -46,6 +46,8 @@ class Node:
     # Identifies the code that a new job would run. None if the node could not say.
     build: str | None
     spiders: frozenset[str]
+    # scrapyd does not tell them, so they are known of our own node, and from a job that has run.
+    cores: int | None = None
 
     def count(self, *phases: Phase) -> int:
         return sum(job.phase in phases for job in self.jobs.values())
@@ -77,6 +79,7 @@ class Job:
     stall_reason: str | None = None
     finished: bool = False
     error: str | None = None
+    load: float | None = None
 
     def is_silent(self, now: datetime) -> bool:
         silence = now - (self.quiet_since or now)

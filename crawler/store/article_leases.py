@@ -117,7 +117,7 @@ class ArticleLeases(Leases):
             waits = self.due_by and not held and article_queue.waiting(connection, 1, self.due_by)
             return Claim([], {}, more=bool(stored), waits=bool(waits))
         with connection.transaction(), connection.cursor(row_factory=namedtuple_row) as cursor:
-            ready_in = self._lease_sites(connection, {each.site for each in chosen})
+            ready_in = self.lease_sites(connection, {each.site for each in chosen})
             wanted = [keys[each] for each in chosen if each.site in ready_in]
             rows: list[Any] = cursor.execute(_LEASE, self._with(keys=wanted)).fetchall()
         leased = {row.key: row for row in rows}

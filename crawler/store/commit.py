@@ -8,6 +8,7 @@ from typing import Any
 
 from psycopg.rows import dict_row
 
+from crawler.items import SitemapUrl
 from crawler.model.decisions import Decision, News, Receipt
 from crawler.model.page_version import KEPT_VERSIONS
 from crawler.model.results import Result, StreamResult, VisitResult
@@ -15,7 +16,6 @@ from crawler.model.state import State
 from crawler.store import article_queue, parts, records
 from crawler.store.database import Connection
 from crawler.store.leases import Leases
-from crawler.store.listings import SiftedFile, lists_urls
 from crawler.store.rhythms import earlier_dates
 from crawler.store.tables import PAGES, rows_of
 from crawler.store.warnings import with_warnings
@@ -113,7 +113,11 @@ class Transaction:
         if not old:
             return now, receipts
         earlier = earlier_dates(connection, old)
-        listings = {r: SiftedFile.of(connection, r) for r in old if lists_urls(r)}
+        listings = {}
+        if files := [r for r in old if r.records and isinstance(r.records[0], SitemapUrl)]:
+            from crawler.store.listings import SiftedFile
+
+            listings = {result: SiftedFile.of(connection, result) for result in files}
         made = {
             r: listings[r].rows()
             if r in listings

@@ -9,6 +9,7 @@ from psycopg.rows import class_row
 from crawler.model.article import ARTICLES_SPIDER
 from crawler.policy.dispatch import LastJob
 from crawler.policy.jobs import Ending, Job, Node, Phase
+from crawler.policy.sharing import FULL_LOAD
 from crawler.policy.stalls import MISSED_BEATS
 from crawler.store import article_queue
 from crawler.store.database import Connection, rows, scalar
@@ -34,6 +35,7 @@ _SPIDERS = """
     SELECT name FROM found WHERE name IS NOT NULL"""
 
 # A site that another spider holds does not count as closed: only a job that waits gets its turn.
+# Nor does one of a job that is full, which would give sites up to another.
 _WAITING = """
     SELECT count(*) FROM (
         SELECT FROM sources
@@ -41,9 +43,40 @@ _WAITING = """
           AND (lease_until > now()) IS NOT TRUE
           AND (site IN (SELECT site FROM sites LEFT JOIN workers ON workers.id = lease_owner
                         WHERE rests_for(sites, %(spider)s, %(hold)s)
-                           OR (lease_until > now() AND spider = %(spider)s))
+                           OR (lease_until > now() AND spider = %(spider)s
+                               AND coalesce(load, 0) < %(full)s))
               ) IS NOT TRUE
         LIMIT %(most)s) AS waiting"""
+
+# One that was asked a moment ago is only changing hands. A source inserted by SQL has no site yet.
+_OPEN_SITES = """
+    WITH closed AS (
+        SELECT site FROM sites LEFT JOIN workers ON workers.id = lease_owner
+        WHERE rests_for(sites, %(spider)s, %(hold)s)
+           OR CASE WHEN lease_until > now()
+                   THEN spider <> %(spider)s OR coalesce(load, 0) < %(full)s
+                   ELSE ready_at > now() - interval '3 s' END)
+    SELECT count(*) FROM (
+        SELECT DISTINCT coalesce(site, id::text) FROM sources
+        WHERE spider = %(spider)s AND in_any_queue(sources) AND next_fetch_at <= now()
+          AND (lease_until > now()) IS NOT TRUE AND (site IN (TABLE closed)) IS NOT TRUE
+        UNION ALL
+        SELECT site FROM queued_sites(-2147483649, 2147483647) AS each
+        WHERE %(articles)s AND site NOT IN (TABLE closed)
+          AND EXISTS (SELECT FROM article_queue
+                      WHERE hashtext(site) = hashtext(each.site) AND site = each.site
+                        AND due_at <= now())
+        LIMIT %(most)s) AS open"""
+
+_CORES = """
+    SELECT cores FROM jobs JOIN workers ON job = jobs.id
+    WHERE node = %s AND jobs.spider = %s AND build IS NOT NULL
+    ORDER BY scheduled_at DESC LIMIT 1"""
+
+_FREE_CONNECTIONS = """
+    SELECT current_setting('max_connections')::integer
+           - current_setting('superuser_reserved_connections')::integer - sum(numbackends)
+    FROM pg_stat_database"""
 
 _LAST_WORKER_DIED = """
     SELECT EXISTS (
@@ -74,7 +107,7 @@ _NOTE_LISTED = """
 _OPEN = """
     SELECT jobs.id, node, jobs.spider, build, scheduled_at, follow, strikes, accepted_at,
            jobs.started_at, cancelled_at, failure,
-           worker.id AS worker, finished_at IS NOT NULL AS finished, error, stall_reason,
+           worker.id AS worker, finished_at IS NOT NULL AS finished, error, stall_reason, load,
            coalesce(interval_seconds, 0) AS beat_seconds,
            CASE WHEN worker.id IS NOT NULL
                 THEN greatest(reported_at, pg_postmaster_start_time(), %s) END AS quiet_since,
@@ -120,7 +153,7 @@ _NOTE_CANCELLED = """
     WHERE id = ANY (%s::text[]) AND cancelled_at IS NULL AND ended_at IS NULL RETURNING id"""
 _NOTE_ENDED = "UPDATE jobs SET ended_at = now(), failure = %s WHERE id = %s"
 _ENDED_AMONG = "SELECT id, failure FROM jobs WHERE id = ANY (%s::text[]) AND ended_at IS NOT NULL"
-_NOTE_JOB = "UPDATE workers SET job = %s WHERE id = %s"
+_NOTE_JOB = "UPDATE workers SET job = %s, cores = %s WHERE id = %s"
 _NOTE_ERROR = "UPDATE workers SET error = %s WHERE id = %s"
 
 
@@ -142,8 +175,25 @@ def spiders_with_sources(connection: Connection) -> list[str]:
 
 def waiting_sources(connection: Connection, spider: str, most: int) -> int:
     """Due sources that a new job could take, counted up to `most`."""
-    count = int(scalar(connection, _WAITING, {"spider": spider, "most": most, "hold": HOLD}))
+    asked = {"spider": spider, "most": most, "hold": HOLD, "full": FULL_LOAD}
+    count = int(scalar(connection, _WAITING, asked))
     return count or (article_queue.waiting(connection, most) if spider == ARTICLES_SPIDER else 0)
+
+
+def open_sites(connection: Connection, spider: str, most: int) -> int:
+    """The sites with due work that further jobs could have, counted up to `most`."""
+    asked = {"spider": spider, "most": most, "hold": HOLD, "full": FULL_LOAD}
+    return int(scalar(connection, _OPEN_SITES, asked | {"articles": spider == ARTICLES_SPIDER}))
+
+
+def cores_of(connection: Connection, node: str, spider: str) -> int:
+    """As the spider's latest job there found them. Until one has run, a node counts as one."""
+    found = connection.execute(_CORES, [node, spider]).fetchone()
+    return int(found[0] or 1) if found else 1
+
+
+def free_connections(connection: Connection) -> int:
+    return int(scalar(connection, _FREE_CONNECTIONS))
 
 
 def lacks_a_successor(connection: Connection, spider: str) -> bool:
@@ -221,8 +271,8 @@ def ended_among(connection: Connection, jobs: Collection[str]) -> dict[str, str 
     return dict(connection.execute(_ENDED_AMONG, [list(jobs)]).fetchall())
 
 
-def note_job(connection: Connection, worker: int, job: str) -> None:
-    connection.execute(_NOTE_JOB, [job, worker])
+def note_job(connection: Connection, worker: int, job: str, cores: int | None = None) -> None:
+    connection.execute(_NOTE_JOB, [job, cores, worker])
 
 
 def note_error(connection: Connection, worker: int, error: str) -> None:

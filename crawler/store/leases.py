@@ -187,7 +187,7 @@ class Leases:
                 connection.execute(_ALLOW_SORTS)
                 waits = bool(self.due_by) and scalar(connection, _WAITS_ITS_TURN, asked)
                 return Claim([], {}, more=False, waits=waits)
-            ready_in = self._lease_sites(connection, {candidate.site for candidate in chosen})
+            ready_in = self.lease_sites(connection, {candidate.site for candidate in chosen})
             ids = [candidate.id for candidate in chosen if candidate.site in ready_in]
             with connection.cursor(row_factory=namedtuple_row) as cursor:
                 given = self._with(ids=ids, parts=CHECKED_EVERY)
@@ -228,7 +228,7 @@ class Leases:
         """Returns those that stay ours: the ones to `keep`, and any whose row is locked."""
         return {id_ for (id_,) in connection.execute(_RELEASE_SOURCES, self._with(keep=list(keep)))}
 
-    def _lease_sites(self, connection: Connection, sites: Collection[str]) -> dict[str, float]:
+    def lease_sites(self, connection: Connection, sites: Collection[str]) -> dict[str, float]:
         """Those that could be had, with the seconds until their delays end."""
         return dict(connection.execute(_LEASE_SITES, self._with(sites=list(sites))).fetchall())
 

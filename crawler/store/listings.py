@@ -30,10 +30,6 @@ _SAVE = """
             compared_at = CASE WHEN %(in_full)s THEN now() ELSE old.compared_at END"""
 
 
-def lists_urls(result: Result) -> bool:
-    return bool(result.records) and isinstance(result.records[0], SitemapUrl)
-
-
 @dataclass(frozen=True, slots=True)
 class SiftedFile:
     """One file's records, parted into those that are as they were and those to compare."""

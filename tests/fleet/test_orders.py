@@ -1,6 +1,8 @@
 """A round's decisions against PostgreSQL, with the nodes' listings given."""
 
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 
 import psycopg
@@ -63,6 +65,59 @@ def test_dispatchers_that_race_start_one_job_for_each_thousand_sources(project):
     with ThreadPoolExecutor(8) as pool:
         started = [job for jobs in pool.map(dispatch, range(8)) for job in jobs]
     assert len({job.node for job in started}) == len(started) == 2
+
+
+def backlog_on(project, sites, size=5000):
+    project.sql(
+        "INSERT INTO sources (url, site) SELECT n, mod(n, %s) FROM generate_series(1, %s) AS n",
+        sites,
+        size,
+    )
+
+
+def test_jobs_grow_to_a_node_s_cores_once_a_job_has_told_them_and_shrink_again(project, connection):
+    backlog_on(project, sites=100)
+    running = []
+
+    def next_round():
+        listed = {job.id: Listed("revisit", job.spider, Phase.RUNNING) for job in running}
+        orders = round_of(connection, replace(node(), jobs=listed))
+        for job in orders.start:
+            fleet.note_job(connection, worker_of(connection, job), job.id, cores=3)
+        running.extend(orders.start)
+        return len(orders.start), len(orders.cancel)
+
+    assert [next_round() for _ in range(4)] == [(1, 0), (1, 0), (1, 0), (0, 0)]
+    project.sql("DELETE FROM sources WHERE id > 1")
+    project.sql("UPDATE jobs SET scheduled_at = now() - interval '2 min'")
+    project.sql("UPDATE workers SET load = 0.125")
+    assert [next_round() for _ in range(3)] == [(0, 1), (0, 1), (0, 0)]
+
+
+def test_each_spider_gets_a_job_before_any_gets_two_and_none_gets_more_than_sites(
+    project, connection
+):
+    backlog_on(project, sites=3)
+    project.add("page", spider="pages")
+
+    def started(cores):
+        project.sql("DELETE FROM jobs")
+        own = replace(node(spiders=["feeds", "pages"]), cores=cores)
+        return Counter(job.spider for job in round_of(connection, own).start)
+
+    assert [started(cores) for cores in (1, 3, 16)] == [
+        {"feeds": feeds, "pages": 1} for feeds in (1, 2, 3)
+    ]
+
+
+def test_a_backlog_behind_a_job_s_own_sites_counts_only_if_that_job_is_full(project, connection):
+    backlog_on(project, sites=9)
+    (job,) = round_of(connection, node()).start
+    worker = worker_of(connection, job)
+    project.sql("INSERT INTO sites SELECT DISTINCT site, %s, %s::date FROM sources", worker, LATER)
+    for load, more in ((0.5, 0), (1, 1)):
+        project.sql("UPDATE workers SET load = %s", load)
+        assert len(round_of(connection, replace(node(running=job), cores=8)).start) == more
 
 
 def test_a_stream_has_one_reader_until_it_is_paused(project, connection):

@@ -112,23 +112,24 @@ def test_once_says_why_a_job_failed(project):
     assert log.endswith("revisit: 1 job failed\n")
 
 
-def test_stopping_is_quiet_while_a_job_starts_and_if_scrapyd_is_signalled_too(project, web):
+def test_each_core_gets_a_job_and_stopping_is_quiet_while_they_start(project, web):
     project.environment["SCRAPY_SETTINGS_MODULE"] = "slow_settings"
     (project.folder / "slow_settings.py").write_text(
         "import sys, time\nfrom tests.support.settings import *\n"
         "if 'crawl' in sys.argv:\n"
-        "    open('starting', 'w').close()\n"
+        "    open(sys.argv[-1], 'w').close()\n"
         "    time.sleep(99)\n"
     )
-    project.add(web.url(rss(1)))
-    schedule = project.start("schedule", *FAST)
-    eventually((project.folder / "starting").exists)
+    site = web.site()
+    project.add(*(site.url(f"/{n}") for n in range(3001)))
+    schedule = project.start("schedule", *FAST, CRAWL_CORES=2)
+    eventually(lambda: len(list(project.folder.glob("_job=*"))) == 2)
     (server,) = psutil.Process(schedule.pid).children()
 
-    server.terminate()
+    server.terminate()  # as a supervisor does that signals every process
     schedule.terminate()
 
     assert schedule.wait() == 0
     assert [line for line in schedule.log().splitlines() if " INFO: " not in line] == []
-    assert project.count("jobs WHERE ended_at IS NOT NULL AND failure IS NULL") == 1
+    assert project.count("jobs WHERE ended_at IS NOT NULL AND failure IS NULL") == 2
     assert is_gone(server)

@@ -138,6 +138,15 @@ def test_jobs_wanted(spider, waiting, wanted):
     assert dispatch.jobs_wanted(spider, waiting) == wanted
 
 
+def test_running_jobs_at_most_double():
+    assert [dispatch.jobs_wanted("feeds", 9000, running) for running in (0, 1, 3, 5)] == [
+        9,
+        2,
+        6,
+        9,
+    ]
+
+
 def test_one_reader_is_kept_while_there_are_streams():
     running = [
         job(1, id="young", follow=True),
