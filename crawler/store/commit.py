@@ -8,6 +8,7 @@ from typing import Any
 
 from psycopg.rows import dict_row
 
+from crawler.items import SitemapUrl
 from crawler.model.decisions import Decision, News, Receipt
 from crawler.model.page_version import KEPT_VERSIONS
 from crawler.model.results import Result, StreamResult, VisitResult
@@ -113,7 +114,17 @@ class Transaction:
         if not old:
             return now, receipts
         earlier = earlier_dates(connection, old)
-        made = {r: rows_of(r.source, r.records, backfill=r.backfill) for r in old}
+        listings = {}
+        if files := [r for r in old if r.records and isinstance(r.records[0], SitemapUrl)]:
+            from crawler.store.listings import SiftedFile
+
+            listings = {result: SiftedFile.of(connection, result) for result in files}
+        made = {
+            r: listings[r].rows()
+            if r in listings
+            else rows_of(r.source, r.records, backfill=r.backfill)
+            for r in old
+        }
         rows = {result: made[result][0] for result in old}
         for result in old:
             if isinstance(result, StreamResult) and result.listed:
@@ -139,6 +150,9 @@ class Transaction:
                 (r.item, r.first_seen, r.is_backfill) for r in rows[result] if r.first_seen
             )
             news = records.news_of(rows[result], made[result][1])
+            if listing := listings.get(result):
+                listing.save(connection, rows[result])
+                news = news._replace(records=news.records + len(listing.passed_over))
             if dates := earlier.get(result.source.id):
                 news = news._replace(earlier_dates=dates)
             decisions[result] = self._decide(state, result, news, now)
