@@ -1,12 +1,27 @@
 -- The whole schema, for reading. Databases are made by the files in migrations/, and a test holds
--- this one equal to them, so a new migration needs its change here too. docs/schema.md explains
--- the columns.
+-- this one equal to them, so a new migration needs its change here too.
+--
+-- Each column is described beside it or above it, apart from the fields of records, which
+-- docs/exports.md lists, and these, which mean the same wherever they stand:
+--
+--   id                        the row's number, or in a record the id that its source gave it
+--   source_id                 the source that the row belongs to
+--   key                       a hash of what identifies a record or a file within its source
+--   digest                    a hash of a record's fields, which tells when they change
+--   first_seen, changed_at    when a record was first written, and when it last changed
+--   change                    a number that rises with each write of records; cursors follow it
+--   first_change              the change that brought a record which has since changed
+--   backfill                  it is as its source's first crawl found it
+--   format                    the format version that wrote it; null from the first release
+--   etag, last_modified, body_hash    validators, with header bytes as Latin-1 characters
+--   lease_owner, lease_until  the worker that holds it, and until when
+--   lost_leases               how many leases in a row ran out
 
 CREATE TABLE revisit_migrations (
-    version    integer PRIMARY KEY,
+    version    integer PRIMARY KEY,  -- the number of a migration that was applied
     -- The earliest of these identifies the database to cursor files.
     applied_at timestamptz NOT NULL DEFAULT now(),
-    checksum   text
+    checksum   text  -- the SHA-256 of its text; null from the first release
 );
 
 
@@ -16,40 +31,43 @@ CREATE TABLE revisit_migrations (
 CREATE TABLE sources (
     -- What the user asked for.
     id               bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    url              text NOT NULL,
-    spider           text NOT NULL DEFAULT 'feeds',
-    site             text,
-    title            text,
-    tags             text[] NOT NULL DEFAULT '{}',
-    enabled          boolean NOT NULL DEFAULT true,
-    exempt           boolean NOT NULL DEFAULT false,
-    pinned           boolean NOT NULL DEFAULT false,
+    url              text NOT NULL,  -- as added; changing it clears what was known
+    spider           text NOT NULL DEFAULT 'feeds',  -- who fetches it
+    site             text,  -- the domain or address; a claim fills it in
+    title            text,  -- what the source calls itself
+    tags             text[] NOT NULL DEFAULT '{}',  -- from `add --tag`
+    enabled          boolean NOT NULL DEFAULT true,  -- false pauses it
+    exempt           boolean NOT NULL DEFAULT false,  -- never parked or dead
+    pinned           boolean NOT NULL DEFAULT false,  -- `--every` fixed the interval
+    -- Its own budget.
     timeout_seconds  double precision CHECK (timeout_seconds > 0 AND timeout_seconds < 'infinity'),
-    render           boolean NOT NULL DEFAULT false,
-    added_at         timestamptz NOT NULL DEFAULT now(),
+    render           boolean NOT NULL DEFAULT false,  -- loaded in a browser
+    added_at         timestamptz NOT NULL DEFAULT now(),  -- when it was added
 
     -- How it has fared, and when it is next due.
-    status           text NOT NULL DEFAULT 'new'
+    status           text NOT NULL DEFAULT 'new'  -- see docs/schedule.md
                      CHECK (status IN ('new', 'active', 'retrying', 'parked', 'dead')),
-    last_error       text,
-    last_detail      text,
-    render_error     text,
+    last_error       text,  -- the class of the last fetch's failure
+    last_detail      text,  -- its cause; with no error, a problem during a success
+    render_error     text,  -- the class of a failed render, until a success
+    -- Counted failures in a row.
     error_count      integer NOT NULL DEFAULT 0 CHECK (error_count >= 0),
-    broken_count     integer NOT NULL DEFAULT 0,
-    trouble_count    integer NOT NULL DEFAULT 0,
-    miss_count       integer NOT NULL DEFAULT 0,
-    interval_seconds integer NOT NULL DEFAULT 3600 CHECK (interval_seconds > 0),
-    ttl_seconds      integer,
-    record_count     integer,
-    last_fetched_at  timestamptz,
-    last_success_at  timestamptz,
+    broken_count     integer NOT NULL DEFAULT 0,  -- how many of those were slow or broken
+    trouble_count    integer NOT NULL DEFAULT 0,  -- uncounted failures that doubled the wait
+    miss_count       integer NOT NULL DEFAULT 0,  -- `unknown-spider` outcomes in a row
+    interval_seconds integer NOT NULL DEFAULT 3600 CHECK (interval_seconds > 0),  -- its usual wait
+    ttl_seconds      integer,  -- the wait that it asked for when last parsed
+    record_count     integer,  -- how many records it held then
+    last_fetched_at  timestamptz,  -- its last fetch
+    last_success_at  timestamptz,  -- its last success
+    -- When it is due.
     next_fetch_at    timestamptz NOT NULL DEFAULT now() CHECK (isfinite(next_fetch_at)),
-    next_rule        text,
+    next_rule        text,  -- the rule that set `next_fetch_at`, in words
 
     -- Where the next visit starts, and what tells it that nothing has changed.
-    fetch_url        text,
-    discovered       boolean NOT NULL DEFAULT false,
-    read_at          timestamptz,
+    fetch_url        text,  -- where it was found or has moved to
+    discovered       boolean NOT NULL DEFAULT false,  -- a search from `url` may be repeated
+    read_at          timestamptz,  -- when it last sent a body and not a 304
     etag             text,
     last_modified    text,
     body_hash        bytea,
@@ -61,24 +79,24 @@ CREATE TABLE sources (
 
     -- The class of a last failure that many sites shared, and how many such it has had in a row.
     incident         text,
-    incident_count   integer NOT NULL DEFAULT 0,
+    incident_count   integer NOT NULL DEFAULT 0,  -- how many such failures in a row
     -- How many 5xx have asked for a wait since its last success.
     unavailable_count integer NOT NULL DEFAULT 0,
 
     -- The user's own name for it, and the options that have no column. They hold secrets.
     own_name         text,
-    options          jsonb NOT NULL DEFAULT '{}',
+    options          jsonb NOT NULL DEFAULT '{}',  -- keyed by the options' fields
     -- The format version that last parsed it. Null for version 1.
     format           smallint,
     -- What it says of itself.
     description      text,
-    language         text,
-    image            text,
-    home_url         text,
+    language         text,  -- a tag such as en-GB
+    image            text,  -- its logo's URL
+    home_url         text,  -- its home page
 
     -- The kinds of warning that stand, and the JSON from which the policy raises and words them.
     warnings         text[] NOT NULL DEFAULT '{}',
-    signs            text,
+    signs            text,  -- the rules' memory, whose format may change
     -- It was parked or dead, has left that state, and has not succeeded since.
     awaits_recovery  boolean NOT NULL DEFAULT false,
     -- What has been learned of when it publishes. Null starts it again from its records.
@@ -140,18 +158,18 @@ CREATE TRIGGER forget_signs BEFORE UPDATE OF url, options, render ON sources
 -- `sources`, it would be written at every poll.
 CREATE TABLE fingerprints (
     source_id   bigint PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
-    fingerprint bigint
+    fingerprint bigint  -- the hash
 );
 CREATE INDEX fingerprints_alike ON fingerprints (fingerprint, source_id);
 
 -- A site has a row only while it is leased, cooling or waiting out its delay.
 CREATE TABLE sites (
-    site           text PRIMARY KEY,
+    site           text PRIMARY KEY,  -- as in `sources`
     lease_owner    bigint,
     lease_until    timestamptz,
-    ready_at       timestamptz,
-    ready_for      text[],
-    cooldown_until timestamptz,
+    ready_at       timestamptz,  -- when its delay ends
+    ready_for      text[],  -- the spiders that a long Crawl-delay binds
+    cooldown_until timestamptz,  -- when the rest after a rate limit ends
     -- Until then, articles leave the site to its due sources.
     yielded_until  timestamptz
 );
@@ -159,31 +177,31 @@ CREATE TABLE sites (
 -- One row for each outcome of a visit.
 CREATE TABLE attempts (
     source_id    bigint NOT NULL REFERENCES sources ON DELETE CASCADE,
-    attempted_at timestamptz NOT NULL,
-    error        text,
-    detail       text,
-    phase        text,
-    http_status  smallint,
-    seconds      real,
-    status       text NOT NULL,
-    new_records  integer NOT NULL,
-    changed_records integer NOT NULL DEFAULT 0
+    attempted_at timestamptz NOT NULL,  -- when it was committed
+    error        text,  -- the class of failure, or null
+    detail       text,  -- its cause
+    phase        text,  -- the step of the fetch that failed
+    http_status  smallint,  -- of the source's own request
+    seconds      real,  -- the budget that this request spent
+    status       text NOT NULL,  -- the source's status afterwards
+    new_records  integer NOT NULL,  -- records first seen
+    changed_records integer NOT NULL DEFAULT 0  -- records that changed
 );
 CREATE INDEX attempts_of_source ON attempts (source_id, attempted_at);
 CREATE INDEX attempts_by_age ON attempts (attempted_at);
 
 -- One row: how far the pruning of `attempts` has come on its way through the sources.
 CREATE TABLE sweep (
-    singleton    boolean PRIMARY KEY DEFAULT true CHECK (singleton),
-    after_source bigint NOT NULL DEFAULT 0,
-    batches      integer NOT NULL DEFAULT 0,
-    rest_until   timestamptz NOT NULL DEFAULT '-infinity'
+    singleton    boolean PRIMARY KEY DEFAULT true CHECK (singleton),  -- allows only one row
+    after_source bigint NOT NULL DEFAULT 0,  -- the last source pruned
+    batches      integer NOT NULL DEFAULT 0,  -- how many this pass has taken
+    rest_until   timestamptz NOT NULL DEFAULT '-infinity'  -- when the next pass may begin
 );
 
 -- The default sources that have been added, so that one which is removed stays removed.
 CREATE TABLE seeds (
-    spider text NOT NULL,
-    key    text NOT NULL,
+    spider text NOT NULL,  -- whose default source it is
+    key    text NOT NULL,  -- the MD5 of its URL
     PRIMARY KEY (spider, key)
 );
 
@@ -191,16 +209,16 @@ CREATE TABLE seeds (
 CREATE TABLE parts (
     source_id     bigint NOT NULL REFERENCES sources ON DELETE CASCADE,
     key           bytea NOT NULL,
-    url           text NOT NULL,
-    revision      text,
+    url           text NOT NULL,  -- where it is fetched
+    revision      text,  -- such as its lastmod, at the last good read
     etag          text,
     last_modified text,
     body_hash     bytea,
-    last_error    text,
-    last_detail   text,
-    backfill      boolean NOT NULL DEFAULT false,
-    fetched_at    timestamptz NOT NULL DEFAULT now(),
-    read_at       timestamptz NOT NULL DEFAULT now(),
+    last_error    text,  -- the class of failure, if the last fetch failed
+    last_detail   text,  -- its cause
+    backfill      boolean NOT NULL DEFAULT false,  -- its first read is still to come
+    fetched_at    timestamptz NOT NULL DEFAULT now(),  -- its last fetch
+    read_at       timestamptz NOT NULL DEFAULT now(),  -- when it last sent a body
     PRIMARY KEY (source_id, key)
 );
 CREATE INDEX parts_by_key ON parts (key);
@@ -210,37 +228,38 @@ CREATE TABLE websub (
     id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     -- Null once the source is removed or names another hub. The row stays until it is unsubscribed.
     source_id     bigint UNIQUE REFERENCES sources ON DELETE SET NULL,
-    hub           text,
-    topic         text,
+    hub           text,  -- the hub's URL
+    topic         text,  -- the feed's URL as the hub knows it
 
     -- What the hub has been asked. The first four are secrets.
     token         text UNIQUE,
-    secret        text,
-    callback      text,
-    proxy         text,
-    is_leaving    boolean NOT NULL DEFAULT false,
-    asks          integer NOT NULL DEFAULT 0,
-    next_ask_at   timestamptz DEFAULT now(),
-    expires_at    timestamptz,
-    error         text,
+    secret        text,  -- signs the pushes
+    callback      text,  -- the URL that the hub was given
+    proxy         text,  -- the source's, for requests to the hub
+    is_leaving    boolean NOT NULL DEFAULT false,  -- it is to be unsubscribed
+    asks          integer NOT NULL DEFAULT 0,  -- requests in a row that are not yet confirmed
+    next_ask_at   timestamptz DEFAULT now(),  -- set it to now() to ask again at once
+    expires_at    timestamptz,  -- when the subscription ends
+    error         text,  -- why the last request failed
 
     -- What it has pushed, and what the schedule makes of that.
-    pushed_at     timestamptz,
-    is_waiting    boolean NOT NULL DEFAULT false,
-    tries         integer,
-    spent_until   timestamptz,
+    pushed_at     timestamptz,  -- its latest push
+    is_waiting    boolean NOT NULL DEFAULT false,  -- a push has come since the last claim
+    tries         integer,  -- fetches that have not found what was pushed
+    spent_until   timestamptz,  -- how much of the allowance for fetches is used
+    -- Pushes that must bring news before polls slow again.
     doubt         integer NOT NULL DEFAULT 0,
-    missed_at     timestamptz,
-    usual_poll_at timestamptz
+    missed_at     timestamptz,  -- when a poll last found what no push announced
+    usual_poll_at timestamptz  -- the next poll, were polls not slowed
 );
 CREATE INDEX websub_to_ask ON websub (next_ask_at) WHERE next_ask_at IS NOT NULL;
 CREATE INDEX websub_slowed ON websub (expires_at) WHERE usual_poll_at IS NOT NULL;
 
 -- The last good robots.txt of each origin.
 CREATE TABLE robots (
-    origin     text PRIMARY KEY,
-    rules      text NOT NULL,
-    fetched_at timestamptz NOT NULL DEFAULT now()
+    origin     text PRIMARY KEY,  -- scheme, host and port
+    rules      text NOT NULL,  -- the file's text
+    fetched_at timestamptz NOT NULL DEFAULT now()  -- when it was read
 );
 CREATE INDEX robots_by_age ON robots (fetched_at);
 
@@ -275,7 +294,7 @@ CREATE TABLE entries (
     enclosures jsonb NOT NULL,
     -- These two recognise an entry whose id has changed.
     likeness   bigint,
-    first_key  bytea,
+    first_key  bytea,  -- its `key` before that
     backfill   boolean NOT NULL DEFAULT false,
     first_seen timestamptz NOT NULL DEFAULT now(),
     changed_at timestamptz NOT NULL DEFAULT now(),
@@ -328,17 +347,17 @@ CREATE TABLE pages (
     url        text NOT NULL,
     title      text,
     text       text NOT NULL,
-    rendered   boolean NOT NULL,
+    rendered   boolean NOT NULL,  -- a browser loaded it
     backfill   boolean NOT NULL DEFAULT false,
     first_seen timestamptz NOT NULL DEFAULT now(),
     changed_at timestamptz NOT NULL DEFAULT now(),
     change     bigint NOT NULL DEFAULT next_change(),
     format     smallint,
     diff       text,
-    version    integer NOT NULL DEFAULT 1,
-    masked     text,
-    reading    jsonb,
-    baseline_at timestamptz,
+    version    integer NOT NULL DEFAULT 1,  -- the number of this text, from 1
+    masked     text,  -- the text less what `--ignore-text` matched, or null
+    reading    jsonb,  -- the options that shaped it, with secrets as digests
+    baseline_at timestamptz,  -- when it was read, if that followed a change of options
     PRIMARY KEY (source_id, key)
 );
 CREATE INDEX pages_changes ON pages (change);
@@ -346,13 +365,13 @@ CREATE INDEX pages_changes ON pages (change);
 -- The texts that a page had before its latest.
 CREATE TABLE page_versions (
     source_id   bigint NOT NULL REFERENCES sources ON DELETE CASCADE,
-    version     integer NOT NULL,
-    seen_at     timestamptz NOT NULL,
-    title       text,
-    text        text NOT NULL,
-    masked      text,
-    reading     jsonb NOT NULL,
-    is_baseline boolean NOT NULL,
+    version     integer NOT NULL,  -- as in `pages`
+    seen_at     timestamptz NOT NULL,  -- when it was first read
+    title       text,  -- as in `pages`
+    text        text NOT NULL,  -- as in `pages`
+    masked      text,  -- as in `pages`
+    reading     jsonb NOT NULL,  -- as in `pages`
+    is_baseline boolean NOT NULL,  -- it followed a change of options
     PRIMARY KEY (source_id, version)
 );
 
@@ -401,7 +420,7 @@ CREATE TABLE records (
     key        bytea NOT NULL,
     digest     bytea NOT NULL,
     id         text NOT NULL,
-    data       jsonb NOT NULL,
+    data       jsonb NOT NULL,  -- the item
     backfill   boolean NOT NULL DEFAULT false,
     first_seen timestamptz NOT NULL DEFAULT now(),
     changed_at timestamptz NOT NULL DEFAULT now(),
@@ -418,36 +437,36 @@ CREATE INDEX records_changes ON records (change);
 -- Where each stream's reader has got to. Ids are numeric, since bigint holds only 63 bits.
 CREATE TABLE streams (
     source_id  bigint PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
-    name       text NOT NULL,
-    mode       text NOT NULL DEFAULT 'ids' CHECK (mode IN ('ids', 'listing')),
-    cursor     numeric(30) CHECK (cursor >= 0 AND cursor <> 'NaN'),
-    moved_at   timestamptz CHECK (isfinite(moved_at)),
-    head       numeric(30),
-    read_to    numeric(30),
-    fallbacks  numeric(30)[] NOT NULL DEFAULT '{}',
-    is_guess   boolean NOT NULL DEFAULT false,
-    read_until timestamptz,
-    listed_at  timestamptz
+    name       text NOT NULL,  -- which stream; another starts the row afresh
+    mode       text NOT NULL DEFAULT 'ids' CHECK (mode IN ('ids', 'listing')),  -- how it is read
+    cursor     numeric(30) CHECK (cursor >= 0 AND cursor <> 'NaN'),  -- how far it has read
+    moved_at   timestamptz CHECK (isfinite(moved_at)),  -- when that last changed
+    head       numeric(30),  -- the newest id that was believed
+    read_to    numeric(30),  -- the cursor as the reader left it
+    fallbacks  numeric(30)[] NOT NULL DEFAULT '{}',  -- the cursor before its latest jumps
+    is_guess   boolean NOT NULL DEFAULT false,  -- no read has borne the cursor out yet
+    read_until timestamptz,  -- the time up to which it has read
+    listed_at  timestamptz  -- the time at which a new gap would begin
 );
 
 -- Ids to ask for again: absent from a reply, or part of a request that failed.
 CREATE TABLE owed_ids (
     source_id bigint NOT NULL REFERENCES sources ON DELETE CASCADE,
-    id        numeric(30) NOT NULL,
-    due_at    timestamptz NOT NULL,
-    failures  integer NOT NULL,
+    id        numeric(30) NOT NULL,  -- the comment's id as a number
+    due_at    timestamptz NOT NULL,  -- when to ask
+    failures  integer NOT NULL,  -- failed requests for it; 0 if it was absent
     PRIMARY KEY (source_id, id)
 );
 
 -- What a reader skipped: a range of ids, or a span of time where ids have no order.
 CREATE TABLE gaps (
     source_id bigint NOT NULL REFERENCES sources ON DELETE CASCADE,
-    noted_at  timestamptz NOT NULL DEFAULT now(),
-    reason    text NOT NULL,
-    first_id  numeric(30),
-    last_id   numeric(30),
-    since     timestamptz,
-    until     timestamptz
+    noted_at  timestamptz NOT NULL DEFAULT now(),  -- when it was skipped
+    reason    text NOT NULL,  -- see docs/comments.md
+    first_id  numeric(30),  -- inclusive; null if unknown
+    last_id   numeric(30),  -- inclusive; null if unknown
+    since     timestamptz,  -- the start of the span
+    until     timestamptz  -- its end
 );
 CREATE INDEX gaps_of_source ON gaps (source_id, noted_at);
 
@@ -457,40 +476,40 @@ CREATE INDEX gaps_of_source ON gaps (source_id, noted_at);
 
 CREATE TABLE subscribers (
     id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    name          text NOT NULL UNIQUE,
+    name          text NOT NULL UNIQUE,  -- the user's name for it
     -- Both are secrets. Only a webhook has the second.
     url           text NOT NULL,
-    secret        text,
-    types         text[] NOT NULL,
-    filters       jsonb NOT NULL,
-    match         text,
-    batch         integer,
-    added_at      timestamptz NOT NULL DEFAULT now(),
+    secret        text,  -- signs its messages
+    types         text[] NOT NULL,  -- the events that it wants
+    filters       jsonb NOT NULL,  -- the sources that it wants, as for `is_selected`
+    match         text,  -- the query that records must match
+    batch         integer,  -- the most events in one message
+    added_at      timestamptz NOT NULL DEFAULT now(),  -- when it was added
     -- The records up to this change have been through the outbox, or are in it.
     place         bigint NOT NULL,
     -- What it last heard of the crawl's health, and when that was found.
     heard_stalled boolean NOT NULL DEFAULT false,
-    heard_at      timestamptz NOT NULL DEFAULT now(),
-    delivered_at  timestamptz,
-    failures      integer NOT NULL DEFAULT 0,
-    last_error    text,
-    last_error_at timestamptz,
+    heard_at      timestamptz NOT NULL DEFAULT now(),  -- when that was found
+    delivered_at  timestamptz,  -- when it last accepted a message
+    failures      integer NOT NULL DEFAULT 0,  -- failed tries in a row
+    last_error    text,  -- why the last one failed
+    last_error_at timestamptz,  -- and when
     -- The wait that we chose, and the one that the receiver asked for.
     next_try_at   timestamptz NOT NULL DEFAULT now(),
-    asked_until   timestamptz
+    asked_until   timestamptz  -- from its Retry-After
 );
 
 -- Events as they will be sent. Those that go together get one `message` before the first try.
 CREATE TABLE outbox (
     id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    subscriber_id bigint NOT NULL REFERENCES subscribers ON DELETE CASCADE,
-    type          text NOT NULL,
-    happened_at   timestamptz NOT NULL,
-    data          text NOT NULL,
-    message       uuid,
-    refusals      integer NOT NULL DEFAULT 0,
-    set_aside_at  timestamptz,
-    error         text
+    subscriber_id bigint NOT NULL REFERENCES subscribers ON DELETE CASCADE,  -- whose it is
+    type          text NOT NULL,  -- such as entry.new
+    happened_at   timestamptz NOT NULL,  -- the event's timestamp
+    data          text NOT NULL,  -- its JSON
+    message       uuid,  -- the `webhook-id` that it is sent under
+    refusals      integer NOT NULL DEFAULT 0,  -- how often the receiver refused it
+    set_aside_at  timestamptz,  -- when it was given up, until `notify retry`
+    error         text  -- the last refusal
 );
 CREATE INDEX outbox_waiting ON outbox (subscriber_id, id) WHERE set_aside_at IS NULL;
 CREATE INDEX outbox_set_aside ON outbox (subscriber_id, id) WHERE set_aside_at IS NOT NULL;
@@ -499,11 +518,11 @@ CREATE INDEX outbox_messages ON outbox (message) WHERE message IS NOT NULL;
 -- What befell sources, on its way to the outbox. A foreign key could fail a crawl's commit.
 CREATE TABLE source_events (
     id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    subscriber_id bigint NOT NULL,
+    subscriber_id bigint NOT NULL,  -- whose it is
     source_id     bigint NOT NULL,
-    type          text NOT NULL,
-    happened_at   timestamptz NOT NULL DEFAULT now(),
-    state         jsonb NOT NULL
+    type          text NOT NULL,  -- such as source.parked
+    happened_at   timestamptz NOT NULL DEFAULT now(),  -- the event's timestamp
+    state         jsonb NOT NULL  -- the source's status, error and new warnings then
 );
 CREATE INDEX source_events_waiting ON source_events (subscriber_id, id);
 CREATE INDEX source_events_of_source ON source_events (source_id);
@@ -588,20 +607,20 @@ CREATE INDEX records_first_changes ON records (first_change) WHERE first_change 
 -- One row for each crawl.
 CREATE TABLE workers (
     id               bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    spider           text NOT NULL,
-    host             text NOT NULL,
-    pid              integer NOT NULL,
-    interval_seconds double precision NOT NULL,
-    started_at       timestamptz NOT NULL DEFAULT now(),
-    reported_at      timestamptz NOT NULL DEFAULT now(),
-    finished_at      timestamptz,
-    outage           text,
-    outage_since     timestamptz,
-    stalled          boolean NOT NULL DEFAULT false,
-    stall_reason     text,
-    job              text,
-    error            text,
-    committed_at     timestamptz
+    spider           text NOT NULL,  -- what it crawls
+    host             text NOT NULL,  -- its machine
+    pid              integer NOT NULL,  -- its process
+    interval_seconds double precision NOT NULL,  -- between its heartbeats
+    started_at       timestamptz NOT NULL DEFAULT now(),  -- when it began
+    reported_at      timestamptz NOT NULL DEFAULT now(),  -- its last heartbeat
+    finished_at      timestamptz,  -- when it ended, unless it was killed
+    outage           text,  -- the outage that it is in
+    outage_since     timestamptz,  -- when that began
+    stalled          boolean NOT NULL DEFAULT false,  -- its last heartbeat was a stall
+    stall_reason     text,  -- which one
+    job              text,  -- the scrapyd job that it is, if any
+    error            text,  -- why it exited with an error
+    committed_at     timestamptz  -- its latest commit
 );
 CREATE INDEX workers_of_job ON workers (job) WHERE job IS NOT NULL;
 CREATE INDEX workers_of_spider ON workers (spider, started_at);
@@ -609,46 +628,46 @@ CREATE INDEX workers_by_age ON workers (reported_at);
 
 -- What a worker did in one interval.
 CREATE TABLE heartbeats (
-    worker_id       bigint NOT NULL REFERENCES workers ON DELETE CASCADE,
-    reported_at     timestamptz NOT NULL DEFAULT now(),
-    stalled         boolean NOT NULL,
-    outage          text,
-    fetched         integer NOT NULL,
-    new_records     integer NOT NULL,
-    failures        jsonb NOT NULL,
-    parked          integer NOT NULL,
-    backlog         integer NOT NULL,
-    overdue_seconds double precision NOT NULL,
-    lag_seconds     double precision NOT NULL,
+    worker_id       bigint NOT NULL REFERENCES workers ON DELETE CASCADE,  -- whose it is
+    reported_at     timestamptz NOT NULL DEFAULT now(),  -- the end of the interval
+    stalled         boolean NOT NULL,  -- it had work and made no progress
+    outage          text,  -- the outage that it was in
+    fetched         integer NOT NULL,  -- outcomes committed, failures included
+    new_records     integer NOT NULL,  -- records first seen
+    failures        jsonb NOT NULL,  -- counts by class
+    parked          integer NOT NULL,  -- failures that left a source parked or dead
+    backlog         integer NOT NULL,  -- the spider's due sources
+    overdue_seconds double precision NOT NULL,  -- how long the oldest had been due
+    lag_seconds     double precision NOT NULL,  -- the longest block of the event loop
     -- Null for a spider that reads no streams.
-    heads_found     integer,
-    heads_empty     integer,
-    heads_rejected  integer,
-    reads           integer,
-    ids_skipped     numeric(30),
-    behind_ids      numeric(30),
-    behind_seconds  double precision,
+    heads_found     integer,  -- polls that gave a head
+    heads_empty     integer,  -- polls that were empty
+    heads_rejected  integer,  -- polls whose head was not believed
+    reads           integer,  -- requests by id
+    ids_skipped     numeric(30),  -- the size of new gaps with known ends
+    behind_ids      numeric(30),  -- head minus cursor, of the stream furthest behind
+    behind_seconds  double precision,  -- the same in time
     -- The new entries whose delay is known, and the sum of those delays.
     timed_entries   integer NOT NULL DEFAULT 0,
-    delay_seconds   bigint NOT NULL DEFAULT 0,
+    delay_seconds   bigint NOT NULL DEFAULT 0,  -- from their dates to their commits
     PRIMARY KEY (worker_id, reported_at)
 );
 CREATE INDEX heartbeats_by_age ON heartbeats (reported_at);
 
 -- The scrapyd jobs that dispatchers started or found. All dispatchers decide from these rows.
 CREATE TABLE jobs (
-    id           text PRIMARY KEY,
-    node         text NOT NULL,
-    spider       text NOT NULL,
-    build        text,
-    follow       boolean NOT NULL DEFAULT false,
-    strikes      integer NOT NULL DEFAULT 0,
-    scheduled_at timestamptz NOT NULL DEFAULT now(),
-    accepted_at  timestamptz,
-    started_at   timestamptz,
-    cancelled_at timestamptz,
-    ended_at     timestamptz,
-    failure      text
+    id           text PRIMARY KEY,  -- scrapyd's id, which the job gets as CRAWL_JOB
+    node         text NOT NULL,  -- where it runs
+    spider       text NOT NULL,  -- what it crawls
+    build        text,  -- egg version and spiders; null if no dispatcher started it
+    follow       boolean NOT NULL DEFAULT false,  -- it does not end when idle
+    strikes      integer NOT NULL DEFAULT 0,  -- failures in a row before it, here
+    scheduled_at timestamptz NOT NULL DEFAULT now(),  -- when it was asked for
+    accepted_at  timestamptz,  -- when the node took it
+    started_at   timestamptz,  -- when it was seen running
+    cancelled_at timestamptz,  -- when it was told to stop
+    ended_at     timestamptz,  -- when it was seen to have ended
+    failure      text  -- why it failed
 );
 CREATE INDEX jobs_open ON jobs (scheduled_at) WHERE ended_at IS NULL;
 CREATE INDEX jobs_latest ON jobs (node, spider, scheduled_at) WHERE build IS NOT NULL;
@@ -760,15 +779,15 @@ CREATE TABLE article_queue (
     id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     source_id   bigint NOT NULL REFERENCES sources ON DELETE CASCADE,
     key         bytea NOT NULL,
-    url         text NOT NULL,
-    site        text NOT NULL,
-    title       text,
-    author      text,
-    published   timestamptz,
+    url         text NOT NULL,  -- the link
+    site        text NOT NULL,  -- the link's site
+    title       text,  -- its entry's
+    author      text,  -- its entry's
+    published   timestamptz,  -- its entry's
     backfill    boolean NOT NULL,
-    due_at      timestamptz NOT NULL DEFAULT now(),
-    failures    integer NOT NULL DEFAULT 0,
-    last_error  text,
+    due_at      timestamptz NOT NULL DEFAULT now(),  -- when to fetch it
+    failures    integer NOT NULL DEFAULT 0,  -- failed tries so far
+    last_error  text,  -- the last of them
     lease_owner bigint,
     lease_until timestamptz,
     lost_leases integer NOT NULL DEFAULT 0,

@@ -1,11 +1,10 @@
 """`sources`, `status`, `retry`, `export` and `psql`."""
 
 import json
-import re
 
 import pytest
 
-from tests.support.project import ROOT, json_lines
+from tests.support.project import json_lines
 
 SLOW, GONE, FINE = "http://a.slow.test/", "http://gone.test/", "http://fine.test/?a=1&b=2"
 LATER = "2999-01-01"
@@ -101,15 +100,3 @@ def test_export_filters_and_ends_quietly_on_a_closed_pipe(project):
         export.stdout.readline()
         export.stdout.close()
         assert (export.wait(), export.log()) == (0, "")
-
-
-def test_the_schema_page_names_every_column_and_its_queries_run(project):
-    page = (ROOT / "docs/schema.md").read_text()
-    linked = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("comments", "deployment"))
-    columns = project.sql("""SELECT column_name FROM information_schema.columns
-        WHERE table_schema = 'public' AND table_name <> 'revisit_migrations'""")
-    assert {name for (name,) in columns if f"`{name}`" not in page + linked} == set()
-    _, failing, _ = [
-        project.sql(query) for query in re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
-    ]
-    assert sorted(failing) == [("gone.test", "http-4xx", 1), ("slow.test", "timeout", 1)]

@@ -31,7 +31,7 @@ def test_the_documented_wrapper_reads_the_service_s_environment_file(project):
     project.add("https://example.org/feed")
     settings = project.folder / "revisit.env"
     settings.write_text(f'# the service\nCRAWL_DATABASE_URL="{project.database_url}"\n')
-    script = re.search("#!/bin/sh[^`]+", (ROOT / "docs" / "deployment.md").read_text())[0]
+    script = re.search("#!/bin/sh[^`]+", (ROOT / "docs/howto/production.md").read_text())[0]
     for documented, here in {
         "/etc/revisit.env": str(settings),
         "/var/lib/revisit": str(project.folder / "data"),

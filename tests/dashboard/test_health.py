@@ -10,8 +10,6 @@ from crawler.web import metrics
 from tests.support.dashboard import add_beat, add_worker, texts
 from tests.support.project import ROOT
 
-DOCS = (ROOT / "docs" / "dashboard.md").read_text()
-
 
 def ago(**duration):
     return datetime.now(UTC) - timedelta(**duration)
@@ -173,7 +171,7 @@ def test_metrics_and_their_documentation(dashboard):
     }
     assert {key: found[key] for key in expected} == expected
 
-    table, rules = DOCS.split("## Sample alert rules")
+    table, rules = ((ROOT / "docs" / name).read_text() for name in ("monitoring.md", "alerts.yml"))
     names = {name for name, *_ in found}
     assert set(re.findall(r"revisit_\w+", table)) == names
     used = re.findall(r'(revisit_\w+)(?:\{\w+="(\w+)"\})?', rules)
