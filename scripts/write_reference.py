@@ -79,12 +79,10 @@ def _command_page(name: str) -> Iterator[str]:
     if found.long_desc() != found.short_desc():
         yield found.long_desc()
     own = _actions(name, "Options")
-    if name != "add":
+    if name == "probe":
         of_add = {action.help for action in _actions("add", "Options")}
-        shared = [action for action in own if action.help in of_add]
-        if len(shared) > 3:
-            own = [action for action in own if action not in shared]
-            yield "It takes a source's options as [`add`](#add) does, and these:"
+        own = [action for action in own if action.help not in of_add]
+        yield "It takes a source's options as [`add`](#add) does, and these:"
     if own:
         yield _options(own, "Option")
     if _actions(name, "Filters"):
