@@ -60,5 +60,6 @@ def _source(url: str, given: Any) -> Source:
     """`given` is what `--meta` says of it."""
     if not (isinstance(given, dict) and given.keys() <= {"url", "tags", "options"}):
         raise RevisitError('"source" in --meta takes an object with "url", "tags" and "options"')
-    url, tags = given.get("url", url), tuple(arg_to_iter(given.get("tags")))
+    url = given.get("url", url)
+    tags: tuple[str, ...] = tuple(arg_to_iter(given.get("tags")))
     return Source(0, url, site_of(url), tags, is_unread=True, options=given.get("options", {}))

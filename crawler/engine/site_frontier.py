@@ -46,6 +46,8 @@ class SiteFrontier(Frontier):
         self._wanted: set[str] = set()
         self._was_full = False
         self._next_round = self._next_giving = 0.0
+        # In this round. Just before a claim, even a full job has room.
+        self._most_held = 0
         if worker.job:
             from crawler.engine.siblings import Siblings
             from crawler.engine.site_turns import SiteTurns
@@ -82,7 +84,8 @@ class SiteFrontier(Frontier):
         if self.turns and time.monotonic() >= self._next_round:
             self._next_round = time.monotonic() + POLL_INTERVAL
             await self.turns.begin_round(self._held_by_site)
-            await self._siblings.tell_load(len(self._held))
+            await self._siblings.tell_load(self._most_held)
+            self._most_held = len(self._held)
             await self._give_up_sites()
         await self._leave_sites()
         if self.turns and not self._closed:
@@ -122,6 +125,7 @@ class SiteFrontier(Frontier):
                 self._politeness.end_cooldown(site)
         if self.turns:
             self.turns.leased(claim.ready_in)
+            self._most_held = max(self._most_held, len(self._held) + len(claim.sources))
             if not (claim.sources or claim.waits or self._held):
                 return replace(claim, waits=await self._siblings.may_give_sites())
         return claim

@@ -50,11 +50,13 @@ class SiteTurns:
         self._untried: set[str] = set()
         # Those that cannot be borrowed, for which only our own pace can be kept.
         self._unleased: set[str] = set()
+        # Those borrowed from another job, which is soon to have them back.
+        self._of_others: set[str] = set()
 
     @property
     def lent(self) -> set[str]:
-        """No source is to be claimed there, since that would take the site back."""
-        return {*self._lending, *self._paused_until, *self._awaited}
+        """No source is to be claimed there, since that would keep another job from the site."""
+        return {*self._lending, *self._paused_until, *self._awaited, *self._of_others}
 
     def allows(self, site: str) -> bool:
         """If not, the queues are told when it does."""
@@ -88,6 +90,7 @@ class SiteTurns:
         for site in over:
             del self._ours[site]
         self._lending |= over
+        self._of_others -= over
         self._paused_until = {site: at for site, at in self._paused_until.items() if at > now}
         self._unleased.clear()
         self._untried |= self._awaited
@@ -98,9 +101,13 @@ class SiteTurns:
         for site in [site for site in self._ours if site not in with_sources]:
             if not (queues.has_queued(site) or queues.is_asking(site)):
                 del self._ours[site]
+                if site in self._of_others:
+                    # Its holder has a pause of its own to sit out, before it looks again.
+                    self._paused_until[site] = time.monotonic() + 2 * PAUSE
         for site in [site for site in self._lending if not queues.is_asking(site)]:
             self._lending.remove(site)
             self._paused_until[site] = time.monotonic() + PAUSE
+        self._of_others &= {*self._ours, *self._awaited}.difference(with_sources)
         return {*self._ours, *self._lending}
 
     async def borrow(self) -> None:
@@ -113,6 +120,7 @@ class SiteTurns:
                 if cooling_for:
                     self._politeness.cool(site, cooling_for, ours=False)
                 elif will_be_lent:
+                    self._of_others.add(site)
                     continue
                 else:
                     self._unleased.add(site)

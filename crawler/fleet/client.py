@@ -161,5 +161,6 @@ def _parse(body: bytearray) -> dict[str, Any]:
         raise NodeError(_NOT_SCRAPYD)
     if answer["status"] != "ok":
         # The last line of a traceback names the cause.
-        raise Refused(one_line(str(answer.get("message")).strip().rpartition("\n")[2]))
+        cause = str(answer.get("message")).strip().rpartition("\n")[2]
+        raise Refused(one_line(cause.removeprefix("RunnerError: ")))
     return answer

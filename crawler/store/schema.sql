@@ -159,12 +159,11 @@ CREATE TABLE fingerprints (
 );
 CREATE INDEX fingerprints_alike ON fingerprints (fingerprint, source_id);
 
--- Spares a feed's unchanged HTML a second cleaning. `marks` has pairs of 16-byte digests, of raw HTML
--- and of what it was cleaned to, and `keys` the entries that may hold that. Any row may be deleted.
+-- Spares a feed's unchanged HTML a second cleaning. Any row may be deleted.
 CREATE TABLE html_memos (
     source_id bigint PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
-    marks     bytea NOT NULL,
-    keys      bytea[] NOT NULL
+    marks     bytea NOT NULL,  -- pairs of 16-byte digests: of raw HTML, and of it cleaned
+    keys      bytea[] NOT NULL  -- the entries that may hold the cleaned HTML
 );
 
 -- A site has a row only while it is leased, cooling or waiting out its delay.
@@ -782,16 +781,16 @@ RETURN (NOT filters ? 'urls' OR md5(source.url) = ANY (hashes_of(filters['urls']
 -- Each source is counted once in the rows without a `slot`. Each enabled one is counted again in
 -- the slot of time in which it is due, where only `spider`, `status` and `is_parked_once` are given.
 CREATE TABLE source_counts (
-    slot           timestamptz,
-    spider         text NOT NULL,
-    status         text NOT NULL,
-    is_parked_once boolean,
-    enabled        boolean,
-    last_error     text,
-    warnings       text[],
-    is_troubled    boolean,
-    has_failed     boolean,
-    sources        bigint NOT NULL,
+    slot           timestamptz,  -- the start of the minute or hour in which they are due
+    spider         text NOT NULL,  -- as in `sources`
+    status         text NOT NULL,  -- as in `sources`
+    is_parked_once boolean,  -- parked by one failure, after a good record
+    enabled        boolean,  -- as in `sources`
+    last_error     text,  -- as in `sources`
+    warnings       text[],  -- as in `sources`
+    is_troubled    boolean,  -- with uncounted trouble or a problem
+    has_failed     boolean,  -- with a counted failure since the last success
+    sources        bigint NOT NULL,  -- how many came, or went if it is negative
     id             bigint GENERATED ALWAYS AS IDENTITY
 );
 -- It has no key, and a publication of all tables would otherwise forbid deleting from it.
@@ -803,11 +802,13 @@ CREATE TABLE source_names (
     -- Nothing in them is beyond ASCII, or spells what is.
     is_plain  boolean GENERATED ALWAYS AS (octet_length(names) = length(names)
                   AND strpos(names, '%') = 0 AND strpos(names, 'xn--') = 0) STORED,
-    names     text COLLATE "C" NOT NULL
+    names     text COLLATE "C" NOT NULL  -- its URL, name and title
 );
 
 -- Each tag that has been in use. One may come twice, since a key would make writers wait.
-CREATE TABLE known_tags (tag text NOT NULL);
+CREATE TABLE known_tags (
+    tag text NOT NULL  -- one that a source has, or has had
+);
 ALTER TABLE known_tags REPLICA IDENTITY FULL;
 CREATE INDEX known_tags_by_name ON known_tags USING hash (tag);
 
@@ -815,7 +816,7 @@ CREATE INDEX known_tags_by_name ON known_tags USING hash (tag);
 -- every index of `sources`.
 CREATE TABLE source_leases (
     source_id bigint PRIMARY KEY,
-    worker_id bigint NOT NULL
+    worker_id bigint NOT NULL  -- its `lease_owner`
 );
 
 -- Parked and dead sources are few, and spread over a month.

@@ -119,7 +119,7 @@ def _figures_in_the_log(project, spider):
 def _set_the_scene(project):
     """A healthy crawler with nothing due, however long ago the dump was made."""
     project.run("sources")
-    project.sql("UPDATE sources SET next_fetch_at = now() + interval '1 hour'")
+    project.sql("UPDATE sources SET next_fetch_at = now() + interval '1 hour', read_at = now()")
     project.sql("UPDATE sites SET cooldown_until = now() + interval '1 hour'")
     project.sql("UPDATE gaps SET noted_at = now()")
     project.sql("DELETE FROM workers")

@@ -23,7 +23,9 @@ def in_turn(heads, tls, first, later):
     def serve(call):
         call.connection = tls.wrap_socket(call.connection, server_side=True)
         for handler in (first, later, later):
-            heads.append((call, read_request(call)))
+            # Any healthy site may be asked, with a HEAD, whether our network works.
+            if (head := read_request(call)).startswith("get "):
+                heads.append((call, head))
             handler(call)
 
     return serve
@@ -38,7 +40,7 @@ def test_a_kept_connection_never_costs_a_source(project, web, certify):
     # The answers, and how many requests each of the site's connections then carries.
     cases = {
         "healthy": (healthy, healthy, [3]),
-        "own options": (healthy, healthy, [1, 2]),
+        "own options": (healthy, healthy, [2, 1]),
         "hangs up": (healthy, hang_up, [2, 1, 1]),
         "gave up": (healthy, reply(status=408, headers={"Connection": "close"}), [2, 1, 1]),
         "stray bytes": (healthy, raw(f"</rss>{WHOLE}"), [2, 1, 1]),
@@ -52,6 +54,7 @@ def test_a_kept_connection_never_costs_a_source(project, web, certify):
         address = f"127.0.2.{number}"
         site = web.site(address, on_connect=in_turn(heads[name], certify(address), first, later))
         urls[name] = [site.url(f"/{path}", scheme="https") for path in "abc"]
+    # The first to be added is the last to be fetched.
     project.run("add", urls["own options"][0], "--insecure", "--header", "Token: secret")
     project.add(*(url for each in urls.values() for url in each if url != urls["own options"][0]))
 
@@ -63,4 +66,4 @@ def test_a_kept_connection_never_costs_a_source(project, web, certify):
         carried = list(Counter(id(call) for call, _ in heads[name]).values())
         assert carried == expected or (not expected and carried[0] == 2), name
     assert ["connection: close" in head for _, head in heads["healthy"]] == [False, False, True]
-    assert ["secret" in head for _, head in heads["own options"]] == [True, False, False]
+    assert ["secret" in head for _, head in heads["own options"]] == [False, False, True]

@@ -259,7 +259,9 @@ def test_a_killed_browser_or_driver_blames_no_source_and_is_replaced(project, we
     for count, victim in enumerate(["--remote-debugging-pipe", "run-driver"], 1):
         eventually(lambda n=count: len(site.calls_to("/page")) == n)
         started = descendants(process)
-        descendants(process, victim)[0].kill()
+        # Not a script that launched it, nor one of its own helpers.
+        helpers = descendants(process, "--type=")
+        [each for each in descendants(process, victim) if each not in helpers][-1].kill()
         eventually(lambda: project.source(url).last_error)
         assert failure(project, url) == "local: the browser died or hung"
         assert (project.source(url).status, project.source(url).error_count) == ("new", 0)

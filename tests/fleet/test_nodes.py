@@ -91,10 +91,7 @@ def test_a_new_spider_is_seeded_and_run_past_a_broken_egg(project, web, scrapyd,
 
     schedule = project.start("schedule", "--scrapyd", node.url, *FAST)
     eventually(lambda: project.count("records"))
-    assert (
-        "its build 2 is broken: crawler.errors.RevisitError: a module of spiders could not"
-        in schedule.log()
-    )
+    assert "its build 2 is broken: revisit: a module of spiders could not" in schedule.log()
     ran = project.sql("SELECT spider FROM jobs ORDER BY scheduled_at")
     assert [job.spider for job in ran] == ["feeds", "releases"]
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from tests.support.project import eventually
+from tests.support.project import PATIENCE, eventually
 from tests.support.web import redirect, reply, rss
 
 
@@ -31,7 +31,7 @@ def test_a_site_is_lent_at_its_own_pace_to_a_job_that_is_redirected_there(projec
     # They fell due after the first job began, so only the second takes them.
     project.add(*(leading.url(f"/{n}", redirect(shared.url(f"/{n}"))) for n in range(2)))
 
-    assert start_job(project, "guest", DOWNLOAD_DELAY=1).wait() == 0
+    assert start_job(project, "guest", DOWNLOAD_DELAY=1).wait(PATIENCE) == 0
     eventually(lambda: askers(shared)[-1] == b"holder")
 
     stop(project, holder)
