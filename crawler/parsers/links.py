@@ -36,7 +36,14 @@ def web_url(reference: str | None, base: str = "") -> str | None:
 
 def public_base(url: str) -> str:
     """A document's own URL as a base, less any password, which would end up in its links."""
-    return _USERINFO.sub(r"\1", web_url(url) or "")
+    url = web_url(url) or ""
+    return _USERINFO.sub(r"\1", url) if "@" in url else url
+
+
+def root_of(url: str) -> str:
+    """Of a URL that `web_url` gave."""
+    found = _HOST.match(url)
+    return f"{found[0]}/" if found else url
 
 
 def host_of(url: str) -> str:

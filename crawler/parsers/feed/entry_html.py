@@ -10,7 +10,7 @@ import nh3
 from crawler.model.html_memo import HtmlMemo
 from crawler.model.rereading import FORMAT
 from crawler.parsers.html_tokens import TOKEN
-from crawler.parsers.links import MAX_BASE_LENGTH, host_of, public_base, web_url
+from crawler.parsers.links import MAX_BASE_LENGTH, host_of, public_base, root_of, web_url
 from crawler.parsers.markup import plain_text, sanitize
 from crawler.parsers.text import unescape
 
@@ -25,6 +25,8 @@ _PLAYER = re.compile(
 )
 # It errs towards yes. An absolute link is the same under any base.
 _RELATIVE = re.compile(r"""=(?<![^cfrCFR\s]=)(?!["']?https?://)""")
+# The same, for a link that needs more of its base than the origin.
+_RELATIVE_TO_PATH = re.compile(r"""=(?<![^cfrCFR\s]=)(?!["']?(?:https?://|/))""")
 
 
 def link_as_base(link: str | None, feed_url: str) -> str | None:
@@ -43,8 +45,9 @@ def entry_html(markup: str, base: str, link_base: str | None, memo: HtmlMemo | N
 
 def _clean(markup: str, base: str, link_base: str | None) -> str | None:
     # A sanitiser is built for each base, which takes longer than the search.
-    if link_base and _RELATIVE.search(markup):
-        base = link_base
+    if link_base and (first := _RELATIVE.search(markup)):
+        needs_path = _RELATIVE_TO_PATH.search(markup, first.start())
+        base = link_base if needs_path else root_of(link_base)
     if not _FRAME.search(markup):
         return sanitize(markup, base)
     # Beside text, other frames are adverts and buttons, whose addresses change with each fetch.
