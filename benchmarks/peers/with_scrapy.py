@@ -121,7 +121,6 @@ def crawl() -> None:
             "CONCURRENT_REQUESTS": 100,
             "COOKIES_ENABLED": False,
             "DOWNLOAD_DELAY": float(os.environ.get("DOWNLOAD_DELAY", "0")),
-            "DOWNLOAD_TIMEOUT": 10,
             "ITEM_PIPELINES": {Postgres: 0},
             "LOG_LEVEL": "INFO",
             "REMOTE_CONTROL_ENABLED": False,

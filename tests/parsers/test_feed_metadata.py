@@ -11,6 +11,7 @@ from crawler import Entry
 from crawler.parsers.feed import parse_feed
 from crawler.parsers.feed.model import About, Feed
 from crawler.parsers.feed.moving import Stop, carried_over
+from crawler.parsers.markup import sanitize
 
 HOST = "https://feeds.test"
 URL = f"{HOST}/blog/feed"
@@ -175,6 +176,15 @@ def test_the_base_of_a_relative_link(link, on_feed, on_field, base):
             f'<feed {on_feed}><entry><link href="{link}"/>{content}</entry></feed>'
         ).entries
         assert entry.content == f'<img src="{base}deck.jpg">'
+
+
+@pytest.mark.parametrize("attribute", ["src", "SRC", "poster", "src ", "poster\n"])
+@pytest.mark.parametrize("reference", ["/a.jpg", "//cdn.test/a", "a.jpg", "../a", "#a", "?a", ""])
+def test_each_kind_of_relative_link_beside_one_from_the_root(attribute, reference):
+    markup = f'<img src="/first.jpg"><video {attribute}="{reference}"></video>'
+    content = f'<content type="html">{escape(markup)}</content>'
+    (entry,) = read(f'<feed><entry><link href="{LINK}"/>{content}</entry></feed>').entries
+    assert entry.content == sanitize(markup, LINK)
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def text_of(element: Element) -> str:
 def _own_text(element: Element) -> str:
     """Some templates wrap a value in CDATA, and then escape it or wrap it again."""
     text = element.text or ""
-    wrapped = _WRAPPED.fullmatch(text)
+    wrapped = "]" in text and _WRAPPED.fullmatch(text)
     return wrapped[1] if wrapped else text
 
 
@@ -81,7 +81,10 @@ class HtmlReader:
 
 
 def _has_base(element: Element) -> bool:
-    return any(each.get(_XML_BASE) for each in (element, *element.iterancestors()))
+    each: Element | None = element
+    while each is not None and not each.get(_XML_BASE):
+        each = each.getparent()
+    return each is not None
 
 
 def encoded_text(element: Element) -> str | None:

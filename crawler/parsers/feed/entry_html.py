@@ -23,10 +23,11 @@ _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S++)
 _PLAYER = re.compile(
     r"//(?:player|embed|videos?)\.|/(?:embed|player|videos?|v)\b|\.(?:mp[34]|webm|mov)\b", re.I
 )
-# It errs towards yes. An absolute link is the same under any base.
-_RELATIVE = re.compile(r"""=(?<![^cfrCFR\s]=)(?!["']?https?://)""")
-# The same, for a link that needs more of its base than the origin.
-_RELATIVE_TO_PATH = re.compile(r"""=(?<![^cfrCFR\s]=)(?!["']?(?:https?://|/))""")
+# The "=" of an attribute that holds a link. It errs towards yes.
+_LINK = r"=(?<![^cfrCFR\s]=)(?i:(?<=href=)|(?<=src=)|(?<=poster=)|(?<=\s=))"
+# An absolute link is the same under any base, and one from the root under any of the same origin.
+_RELATIVE = re.compile(rf"""{_LINK}(?!["']?https?://)""")
+_RELATIVE_TO_PATH = re.compile(rf"""{_LINK}(?!["']?(?:https?://|/))""")
 
 
 def link_as_base(link: str | None, feed_url: str) -> str | None:
