@@ -44,7 +44,8 @@ class Amnesty:
         self._store = worker.new_thread()
         # The times between which failures are pardoned.
         self._spans: dict[_Grounds, tuple[float, float]] = {}
-        self._upheld: deque[int] = deque(maxlen=_MOST_UPHELD)
+        # The sources that this worker blamed, and when.
+        self._upheld: deque[tuple[int, float]] = deque(maxlen=_MOST_UPHELD)
         self._pardoning: asyncio.Task[None] | None = None
 
     def declare(self, error: str, incident: Incident) -> None:
@@ -57,7 +58,7 @@ class Amnesty:
         self._open(_Grounds(ErrorClass.TIMEOUT, is_for_others=True), since)
 
     def uphold(self, source_id: int) -> None:
-        self._upheld.append(source_id)
+        self._upheld.append((source_id, time.monotonic()))
 
     async def close(self) -> None:
         if self._pardoning:
@@ -80,7 +81,11 @@ class Amnesty:
             with suppress(DatabaseUnavailable, psycopg.Error):
                 now, error = time.monotonic(), grounds.error
                 ago = now - since + INTERVAL, now - until
-                but = list(self._upheld) if grounds.is_for_others else []
+                but = [
+                    id_
+                    for id_, at in self._upheld
+                    if grounds.is_for_others and at >= since - INTERVAL
+                ]
                 count = await self._store.run(
                     pardon, error, *ago, is_general=grounds.is_general, but=but
                 )

@@ -74,7 +74,7 @@ class Incidents:
         if (found := self._found.get(failure.error)) and failure.at <= found[0]:
             return found[1]
         log = [s for s in reversed(self._log) if now - s.at <= LONGEST_SPAN and not s.is_explained]
-        healthy = _healthy_fellows(log, failure)
+        healthy = _healthy_fellows(log, failure) or _fellows_of_the_moment(log, failure)
         if not (fellows := healthy or _fellows_of_its_standing(log, failure)):
             return None
         incident = Incident(len({each.site for each in fellows}), fellows[-1].at, bool(healthy))
@@ -102,6 +102,24 @@ def _healthy_fellows(latest_first: Iterable[Sighting], failure: Sighting) -> lis
     return fellows if _are_many(len(failing), len(healthy)) else []
 
 
+def _fellows_of_the_moment(latest_first: list[Sighting], failure: Sighting) -> list[Sighting]:
+    """Just after one incident few sites count as healthy, and the next must not park those few."""
+    if failure.standing is not Standing.HEALTHY:
+        return []
+    peers = [
+        each
+        for each in latest_first
+        if each.at >= failure.at - MOMENT and each.standing in (Standing.HEALTHY, Standing.SUSPECT)
+    ]
+    fellows = [each for each in peers if each.error is failure.error]
+    return fellows if _are_most(fellows, peers) else []
+
+
+def _are_most(fellows: list[Sighting], peers: list[Sighting]) -> bool:
+    failing = len({each.site for each in fellows})
+    return failing >= FEW_SITES and 2 * failing > len({each.site for each in peers})
+
+
 def _are_many(failing: int, of: int) -> bool:
     share = SMALL_SHARE if failing >= MANY_SITES else LARGE_SHARE
     return failing >= FEW_SITES and failing >= share * of
@@ -120,6 +138,4 @@ def _fellows_of_its_standing(latest_first: list[Sighting], failure: Sighting) ->
     latest = {each.site: each for each in reversed(latest_first)}
     peers = [each for each in latest_first if each.standing is failure.standing]
     fellows = [each for each in peers if each.error is latest[each.site].error is failure.error]
-    failing = len({each.site for each in fellows})
-    is_most = failing >= FEW_SITES and 2 * failing > len({each.site for each in peers})
-    return fellows if is_most else []
+    return fellows if _are_most(fellows, peers) else []

@@ -49,6 +49,12 @@ def others(failing, standing, fine=0, error=DOWN, **more):
         (HEALTHY, others(9, HEALTHY, at=50) + seen(range(1, 10), SUSPECT, at=60), False),
         (HEALTHY, others(9, HEALTHY, at=-1000), True),
         (HEALTHY, others(9, HEALTHY, at=-2000), False),
+        # An earlier incident has left few that count as healthy.
+        (HEALTHY, others(4, SUSPECT, fine=4), True),
+        (HEALTHY, others(2, SUSPECT) + seen([8, 9], HEALTHY, DOWN), True),
+        (HEALTHY, others(3, SUSPECT), False),
+        (HEALTHY, others(9, SUSPECT) + seen(range(10, 20), HEALTHY), False),
+        (HEALTHY, others(50, SUSPECT, at=90), False),
         (NEW, others(50, HEALTHY), True),
         (FAILING, others(50, HEALTHY), True),
         (NEW, others(179, NEW, fine=20), True),
