@@ -10,6 +10,7 @@ from scrapy.http import Response
 
 from crawler.engine.amnesty import Amnesty
 from crawler.engine.outages import Outages
+from crawler.engine.parser_queue import ParserQueue
 from crawler.engine.tally import Tally
 from crawler.engine.worker import Worker
 from crawler.model import meta
@@ -35,6 +36,7 @@ class Judge:
         self,
         worker: Worker,
         engine: Engine,
+        parsers: ParserQueue,
         outages: Outages,
         traffic: Traffic,
         tally: Tally,
@@ -42,6 +44,7 @@ class Judge:
     ) -> None:
         self._worker = worker
         self._engine = engine
+        self._parsers = parsers
         self._outages = outages
         self._traffic = traffic
         self._tally = tally
@@ -131,7 +134,9 @@ class Judge:
     async def _wait_for_others(self, until: float) -> None:
         while time.monotonic() < until and not self._worker.is_stopping:
             await asyncio.sleep(_GLANCE)
-            if not (self._engine.downloads or self._engine.has_queued_requests):
+            engine = self._engine
+            # A success testifies only once it has been parsed.
+            if not (engine.downloads or engine.has_queued_requests or self._parsers.is_busy):
                 return
 
     def _unless_shared(

@@ -141,7 +141,7 @@ class Wiring:
         is_logged = settings["LOG_LEVEL"] in ("DEBUG", 10)
         tally = Tally(stats, self.politeness, is_logged=is_logged, url_of=lifecycle.url_of)
         amnesty = Amnesty(worker, tally)
-        judge = Judge(worker, self.engine, outages, self.traffic, tally, amnesty)
+        judge = Judge(worker, self.engine, self.parsers, outages, self.traffic, tally, amnesty)
         is_endless = options.follow or until_idle
         handover = Handover(
             self.engine, stats, spider.name, is_logged=is_logged, is_endless=is_endless

@@ -83,13 +83,14 @@ def test_a_full_link_lowers_the_concurrency_until_the_work_gets_through(project,
 
 
 def test_connections_that_were_swallowed_are_tried_again(project, web):
-    calls = itertools.count()
+    def swallowed_once():
+        calls = itertools.count()
+        return lambda call: (hang if call.method == "GET" and not next(calls) else FEED)(call)
 
-    def answer(call):
-        (hang if call.method == "GET" and 5 <= next(calls) < 25 else FEED)(call)
-
+    # Sources are asked in their order, so these twenty are asked in one stretch of time.
+    urls = [web.url(swallowed_once() if 10 <= number < 30 else FEED) for number in range(40)]
     hangs = web.url(hang)
-    project.add(*(web.url(answer) for _ in range(20)), hangs, *(web.url(answer) for _ in range(20)))
+    project.add(*urls[:20], hangs, *urls[20:])
     done = project.crawl(CRAWL_FETCH_TIMEOUT=2)
     assert "our network went silent" in done.stderr
     assert len(done.records) == 40
