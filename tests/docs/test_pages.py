@@ -45,7 +45,7 @@ def test_pages_that_the_source_names_exist():
         link
         for folder in SOURCE
         for file in (ROOT / folder).rglob("*")
-        if file.suffix in (".py", ".sql", ".html", ".tmpl")
+        if file.suffix in (".py", ".sql", ".html", ".tmpl") and ".venv" not in file.parts
         for link in re.findall(r"(?<![\w/])docs/[\w/-]+\.md(?:#[\w-]+)?", file.read_text())
     }
     assert named
