@@ -36,6 +36,12 @@ END_OF_HEAD = b"\r\n\r\n"
 _NO_LOGIN, _PASSWORD = 0, 2
 
 
+def abort(writer: asyncio.StreamWriter) -> None:
+    # Python 3.11.2, which Debian 12 ships, raises if a TLS connection is already lost and closed.
+    with suppress(AttributeError):
+        writer.transport.abort()
+
+
 class Tunnels:
     """Its methods raise FetchError, and their caller runs the clock."""
 
@@ -67,7 +73,7 @@ class Tunnels:
             except BaseException as error:
                 # All but a timeout, which cancels, has its cause already.
                 trace.awaits_proxy &= isinstance(error, asyncio.CancelledError)
-                writer.transport.abort()
+                abort(writer)
                 raise
         trace.reached_network = True
         return reader, writer

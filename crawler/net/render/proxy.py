@@ -24,7 +24,7 @@ from crawler.net.failures import classify
 from crawler.net.render import forwarding, stand_in
 from crawler.net.routes import proxy_for, rules_for
 from crawler.net.tls import insecure_context, is_insecure
-from crawler.net.tunnels import END_OF_HEAD, Streams, Tunnels
+from crawler.net.tunnels import END_OF_HEAD, Streams, Tunnels, abort
 from crawler.util.proxies import ProxyServer
 
 # Chromium always sends the host as a name, even when it is an address.
@@ -107,14 +107,12 @@ class Proxy:
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if not self._open:
-            writer.transport.abort()
+            abort(writer)
             return
         tunnel = asyncio.create_task(self._serve(reader, writer))
         self._tunnels.add(tunnel)
         tunnel.add_done_callback(self._tunnels.discard)
-        tunnel.add_done_callback(
-            lambda _: writer.transport.abort() if tunnel.cancelled() else writer.close()
-        )
+        tunnel.add_done_callback(lambda _: abort(writer) if tunnel.cancelled() else writer.close())
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(OSError, EOFError, ValueError, asyncio.LimitOverrunError):
@@ -147,7 +145,7 @@ class Proxy:
                 if dial.connected:
                     await self._relay(dial, (reader, writer), far, forwarder)
             finally:
-                far[1].transport.abort()
+                abort(far[1])
 
     @contextmanager
     def _recording(self, dial: Dial, host: str) -> Iterator[None]:
