@@ -4,7 +4,7 @@ mix: 10% of the feeds never answer, 5% drip, and the rest answer after 200 ms.
 large: a 30 MB feed arrives just before 100 slow neighbours answer, the last at 95% of its budget.
 
 In the mix's table, `allowed` is the rate if every slot were always in use, and the overrun is the
-longest fetch less its budget: by our own record, and as served, from accepting to closing.
+longest fetch less its budget: by our own record, and as the server saw it.
 """
 
 import argparse
@@ -42,11 +42,14 @@ _UNPARKED = """
 
 @dataclass
 class Fetch:
-    """As the server saw it."""
+    """As the server saw it. A connection that is kept outlasts its fetch."""
 
     kind: str
     opened: float
     closed: float = float("inf")
+
+    def end(self) -> None:
+        self.closed = min(self.closed, time.monotonic())
 
 
 class Mix(Site):
@@ -61,10 +64,15 @@ class Mix(Site):
         _, kind, number = exchange.path.split("/")
         fetch = Fetch(kind, exchange.opened_at)
         self._fetches.append(fetch)
-        exchange.on_close = lambda: setattr(fetch, "closed", time.monotonic())
+        exchange.on_close = fetch.end
         body = blogs.body(int(number), distinct=DISTINCT_BODIES)
+
+        def reply() -> None:
+            exchange.reply(200, body)
+            fetch.end()
+
         if kind == "healthy":
-            asyncio.get_running_loop().call_later(LATENCY, exchange.reply, 200, body)
+            asyncio.get_running_loop().call_later(LATENCY, reply)
         elif kind == "drip":
             exchange.start_reply(200, len(body))
             _drip(exchange, body)
@@ -81,7 +89,7 @@ def _drip(exchange: Exchange, rest: bytes) -> None:
 
 
 class LargeFeed(Site):
-    """A path is /KIND/NUMBER/SECONDS, and is answered that long after the connection was made."""
+    """A path is /KIND/NUMBER/SECONDS, and is answered that long after the fetch began."""
 
     def __init__(self, megabytes: int) -> None:
         self._size = megabytes * 10**6
@@ -188,7 +196,7 @@ def _kinds(feeds: int) -> list[str]:
 
 
 def _steady_state(fetches: list[Fetch], budget: float) -> tuple[float, float]:
-    """Healthy fetches a second, and the mean number of open connections.
+    """Healthy fetches a second, and the mean number of fetches in flight.
 
     Left out are the first budget, when the slots have yet to clog, and the last tenth of the feeds.
     """

@@ -29,7 +29,7 @@ class Exchange(asyncio.Protocol):
         self._unread = b""
         self._head = b""
         self.path = ""
-        # Made on accepting, so a TLS handshake counts.
+        # Made on accepting, so a TLS handshake counts for the first request.
         self.opened_at = time.monotonic()
         self.on_close: Callable[[], object] = lambda: None
 
@@ -37,6 +37,8 @@ class Exchange(asyncio.Protocol):
         self.transport = cast(asyncio.Transport, transport)
 
     def data_received(self, data: bytes) -> None:
+        if self.path and not self._unread:
+            self.opened_at = time.monotonic()
         self._unread += data
         if b"\r\n\r\n" in self._unread:
             self._head, _, self._unread = self._unread.partition(b"\r\n\r\n")
