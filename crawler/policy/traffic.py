@@ -97,7 +97,10 @@ class Traffic:
 
     def silence_explains(self, source_id: int, timeout: Transfer, *, is_witnessed: bool) -> bool:
         """If so, the source is to be fetched again, but only once."""
-        in_order = sorted(self._around(timeout), key=lambda each: each.began)
+        # What overlaps the timeout leaves out the quick answers between the earlier hangs.
+        since = min((t.began for t in self._around(timeout) if t.timed_out), default=timeout.began)
+        span = self._around(timeout._replace(began=since))
+        in_order = sorted((t for t in span if t.began >= since), key=lambda t: t.began)
         runs = (list(run) for silent, run in groupby(in_order, lambda t: t.timed_out) if silent)
         is_silence = is_witnessed or any(map(_is_a_silence, runs))
         return is_silence and self._try_again(source_id, timeout, 0, most=2)

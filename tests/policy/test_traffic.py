@@ -100,6 +100,14 @@ def test_a_silence_gives_one_more_try(transfers, is_witnessed, is_silence):
     assert tries == [is_silence, False]
 
 
+@pytest.mark.parametrize("standing", [list, healthy])
+def test_hangs_with_quick_answers_between_them_are_no_silence(standing):
+    hangs = standing([Transfer(f"h{n}", n / 2, n / 2 + 10, True) for n in range(40)])
+    quick = [Transfer(f"a{n}", n / 2 + 0.1, n / 2 + 0.3) for n in range(60)]
+    traffic = traffic_of(hangs + quick)
+    assert not any(traffic.silence_explains(*each, is_witnessed=False) for each in enumerate(hangs))
+
+
 @pytest.mark.parametrize(("answered_at", "was_silent"), [(6.2, False), (9, False), (12, True)])
 def test_a_witness_must_have_answered_by_the_time_of_the_failure(answered_at, was_silent):
     evidence = Evidence()
