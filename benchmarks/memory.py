@@ -44,10 +44,15 @@ CASES = {
     ),
     "no-length": Case("200 OK"),
     "sitemaps": Case(pack=gzip.compress, spider="sitemaps"),
-    "broken": Case("200 OK\r\nContent-Length: 31000000", errors=("connection-failed", "local")),
+    # A document that has its end is read, however the transfer ends.
+    "broken": Case(
+        "200 OK\r\nContent-Length: 31000000",
+        lambda body: body[:-100],
+        ("connection-failed", "local"),
+    ),
     "broken-chunked": Case(
         "200 OK\r\nTransfer-Encoding: chunked",
-        lambda body: b"%x\r\n%s" % (len(body) + 1, body),
+        lambda body: b"%x\r\n%s" % (len(body), body[:-100]),
         ("connection-failed", "local"),
     ),
     "corrupt": Case(_encoded("gzip"), lambda body: gzip.compress(body)[:-20], ("fetch-failed",)),
